@@ -1,0 +1,89 @@
+//! Tells the linker what makes this library a drop-in: its name and its symbol versions.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+#[path = "src/api/table.rs"]
+mod table;
+
+macro_rules! symbol_versions {
+    ($($name:ident $version:tt $arguments:tt -> $returned:ty, on $routing:ident $key:tt $(, fails $status:ident)?;)*) => {
+        [$((stringify!($name), $version)),*]
+    };
+}
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=src/api/table.rs");
+    match variable("CARGO_CFG_TARGET_OS").as_str() {
+        "macos" => link_arguments(&[
+            "-Wl,-install_name,@rpath/libOpenCL.1.dylib",
+            "-Wl,-compatibility_version,1.0.0",
+            "-Wl,-current_version,1.0.0",
+        ]),
+        "android" => {
+            // Bionic lets unversioned symbols satisfy versioned references, so none are defined.
+            link_elf("libOpenCL.so");
+            link_arguments(&["-Wl,-z,max-page-size=16384"]);
+        }
+        _ => {
+            link_elf("libOpenCL.so.1");
+            link_with_versions()?;
+            link_unwinder_statically();
+        }
+    }
+    Ok(())
+}
+
+fn link_elf(soname: &str) {
+    // -Bsymbolic keeps a preloaded library from capturing our own addresses; nodelete pins us.
+    link_arguments(&[&format!("-Wl,-soname,{soname}"), "-Wl,-Bsymbolic", "-Wl,-z,nodelete"]);
+}
+
+fn link_with_versions() -> io::Result<()> {
+    let mut nodes = BTreeMap::<&str, String>::new();
+    for (name, version) in opencl_functions!(symbol_versions) {
+        if !version.is_empty() {
+            *nodes.entry(version).or_default() += &format!("    {name};\n");
+        }
+    }
+    let node = |(version, names)| format!("OPENCL_{version} {{\n  global:\n{names}}};\n");
+    let script = Path::new(&variable("OUT_DIR")).join("versions.map");
+    fs::write(&script, nodes.into_iter().map(node).collect::<String>())?;
+    link_arguments(&[&format!("-Wl,--version-script={}", script.display())]);
+
+    // Only lld takes a second script beside rustc's own. Where the toolchain brings no lld, as
+    // with a distribution's Rust, the system's is used.
+    let toolchain = answer(&variable("RUSTC"), "--print=sysroot").unwrap_or_default();
+    let bundled = toolchain.join("lib/rustlib").join(variable("HOST")).join("bin/gcc-ld");
+    if bundled.is_dir() {
+        link_arguments(&[&format!("-B{}", bundled.display())]);
+    }
+    link_arguments(&["-fuse-ld=lld"]);
+    Ok(())
+}
+
+/// Loading libgcc_s would cost more than the rest of start-up, and nothing here unwinds.
+fn link_unwinder_statically() {
+    let linker = env::var("RUSTC_LINKER").unwrap_or_else(|_| "cc".into());
+    let archive = answer(&linker, "-print-file-name=libgcc_eh.a").unwrap_or_default();
+    if variable("CARGO_CFG_TARGET_ENV") == "gnu" && archive.is_absolute() {
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    }
+}
+
+fn link_arguments(arguments: &[&str]) {
+    for argument in arguments {
+        println!("cargo::rustc-link-arg-cdylib={argument}");
+    }
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+fn answer(program: &str, question: &str) -> Option<PathBuf> {
+    let output = Command::new(program).arg(question).output().ok()?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().into())
+}

@@ -1,0 +1,81 @@
+//! Typed calls: each slot's signature, a method that calls it, and a thunk that forwards it.
+
+use super::types::*;
+use super::{Function, Slot};
+
+/// The given function as a [`Function`], after checking it against its slot's signature.
+macro_rules! erase {
+    ($slot:ident, $function:expr) => {{
+        let typed: $crate::api::signature::$slot = $function;
+        // SAFETY: `typed` is a function pointer.
+        unsafe { $crate::api::Function::erase(typed) }
+    }};
+}
+
+/// For a slot among those listed, the function of the same name that is in scope.
+macro_rules! written_by_hand {
+    ($slot:expr => $($name:ident),* $(,)?) => {
+        match $slot {
+            $($crate::api::Slot::$name => Some(erase!($name, $name)),)*
+            _ => None,
+        }
+    };
+}
+
+/// The handle that a call routes on, as an address; 0 if it has none.
+macro_rules! routing_key {
+    () => {
+        0
+    };
+    ($handle:ident) => {
+        $handle.address()
+    };
+    ($count:ident, $list:ident) => {
+        if $count == 0 || $list.is_null() { 0 } else { (*$list).address() }
+    };
+}
+
+/// A way to choose the function that a call jumps to.
+pub trait Route {
+    /// `handle` is the call's routing key, under the caller's contract.
+    unsafe fn target(slot: Slot, handle: usize) -> Function;
+}
+
+macro_rules! calls {
+    ($($name:ident $version:tt ($($argument:ident: $type:ty),*) -> $returned:ty, on $routing:ident($($key:ident),*) $(, fails $status:ident)?;)*) => {
+        pub mod signature {
+            use super::*;
+            $(pub type $name = unsafe extern "system" fn($($type),*) -> $returned;)*
+        }
+
+        /// Anything that has a function for every slot.
+        pub trait Calls {
+            fn function(&self, slot: Slot) -> Function;
+
+            $(#[inline(always)]
+            unsafe fn $name(&self, $($argument: $type),*) -> $returned {
+                // SAFETY: slots are typed; the caller's contract.
+                unsafe { self.function(Slot::$name).cast::<signature::$name>()($($argument),*) }
+            })*
+        }
+
+        /// One call site with the arguments untouched is what makes each of these a tail jump.
+        pub mod thunks {
+            use super::*;
+            $(#[inline(always)]
+            pub unsafe extern "system" fn $name<R: Route>($($argument: $type),*) -> $returned {
+                // SAFETY: slots are typed; the caller's contract.
+                unsafe {
+                    let target = R::target(Slot::$name, routing_key!($($key),*));
+                    target.cast::<signature::$name>()($($argument),*)
+                }
+            })*
+        }
+
+        /// The function that forwards a call of `slot` along `R`.
+        pub const fn thunk<R: Route>(slot: Slot) -> Function {
+            match slot { $(Slot::$name => erase!($name, thunks::$name::<R>)),* }
+        }
+    };
+}
+opencl_functions!(calls);

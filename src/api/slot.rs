@@ -1,0 +1,71 @@
+//! The dispatch slots as values.
+
+use super::status;
+use super::types::cl_int;
+
+/// What picks the driver for a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Routing {
+    Loader,
+    Platform,
+    Device,
+    Context,
+    Queue,
+    Mem,
+    Sampler,
+    Program,
+    Kernel,
+    Event,
+}
+
+impl Routing {
+    pub const fn invalid_handle(self) -> cl_int {
+        match self {
+            Self::Loader | Self::Platform => status::CL_INVALID_PLATFORM,
+            Self::Device => status::CL_INVALID_DEVICE,
+            Self::Context => status::CL_INVALID_CONTEXT,
+            Self::Queue => status::CL_INVALID_COMMAND_QUEUE,
+            Self::Mem => status::CL_INVALID_MEM_OBJECT,
+            Self::Sampler => status::CL_INVALID_SAMPLER,
+            Self::Program => status::CL_INVALID_PROGRAM,
+            Self::Kernel => status::CL_INVALID_KERNEL,
+            Self::Event => status::CL_INVALID_EVENT,
+        }
+    }
+}
+
+macro_rules! slots {
+    ($($name:ident $version:tt $arguments:tt -> $returned:ty, on $routing:ident $key:tt $(, fails $status:ident)?;)*) => {
+        /// A place in the dispatch table. Its value is its index.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Slot { $($name),* }
+
+        pub const SLOTS: usize = [$(Slot::$name),*].len();
+
+        impl Slot {
+            pub const ALL: [Self; SLOTS] = [$(Self::$name),*];
+
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$name => stringify!($name)),* }
+            }
+
+            pub const fn is_exported(self) -> bool {
+                match self { $(Self::$name => !$version.is_empty()),* }
+            }
+
+            #[inline(always)]
+            pub const fn routing(self) -> Routing {
+                match self { $(Self::$name => Routing::$routing),* }
+            }
+        }
+    };
+}
+opencl_functions!(slots);
+
+impl Slot {
+    /// Whether an extension defines the function, which makes it one to look up by name.
+    pub fn is_extension(self) -> bool {
+        let name = self.name();
+        name.ends_with("KHR") || name.ends_with("EXT") || name.contains("GL")
+    }
+}

@@ -1,0 +1,141 @@
+//! From a handle to its driver's function.
+//!
+//! Each slot gets the cheapest route that is right for the drivers that are loaded. Every route
+//! leaves what it can't handle, a NULL handle for one, to [`Careful`].
+
+mod address_map;
+mod careful;
+mod null_handle;
+mod ownership;
+mod routes;
+
+use once_cell::sync::OnceCell;
+
+pub use careful::Careful;
+use ownership::Ownership;
+pub use routes::own_slot;
+use routes::{Icd1, Icd2, Mixed, MixedWithGaps, Shared, Sole};
+
+use crate::api::query::context_property;
+use crate::api::types::{CL_CONTEXT_PLATFORM, Opaque, cl_context_properties, cl_platform_id};
+use crate::api::{Function, LiveTable, Slot, Table, thunk};
+use crate::driver::{Kind, Platform, direct};
+
+static ROUTER: OnceCell<Router> = OnceCell::new();
+
+/// How calls of one slot reach the drivers.
+#[derive(Clone, Copy)]
+pub struct Path {
+    pub function: Function,
+    /// Whether every handle's own table has the right function, so that a call needs no route.
+    pub is_open: bool,
+}
+
+pub struct Router {
+    /// In the order that programs see.
+    pub platforms: Vec<&'static Platform>,
+    pub handles: Vec<cl_platform_id>,
+    pub default: Option<&'static Platform>,
+    /// The functions of the direct driver, or of an ICD 2 platform that is alone.
+    sole: Option<Table>,
+    /// Present where a direct driver shares the process with ICDs.
+    ownership: Option<Ownership>,
+}
+
+/// The part of a [`Router`] that needs the dynamic linker, to be made with no lock held.
+pub struct Prepared(Option<Ownership>);
+
+impl Prepared {
+    pub fn new(platforms: &[&'static Platform]) -> Self {
+        Self(Ownership::new(platforms))
+    }
+}
+
+impl Router {
+    pub fn get() -> Option<&'static Self> {
+        ROUTER.get()
+    }
+
+    pub fn publish(
+        platforms: Vec<&'static Platform>,
+        default: usize,
+        prepared: Prepared,
+    ) -> &'static Self {
+        ROUTER.get_or_init(|| {
+            platforms.iter().for_each(|platform| careful::register(platform));
+            let sole = platforms.iter().find_map(|platform| match platform.kind {
+                Kind::Direct(table) => Some(direct::complete(table)),
+                Kind::Icd2(table) if platforms.len() == 1 => Some(table.clone()),
+                _ => None,
+            });
+            let handles = platforms.iter().map(|platform| platform.handle).collect();
+            Self {
+                handles,
+                default: platforms.get(default).copied(),
+                platforms,
+                sole,
+                ownership: prepared.0,
+            }
+        })
+    }
+
+    /// The platform with this handle; the default one for NULL.
+    pub fn platform(&self, handle: cl_platform_id) -> Option<&'static Platform> {
+        match handle.address() {
+            0 => self.default,
+            _ => self.platforms.iter().copied().find(|platform| platform.handle == handle),
+        }
+    }
+
+    /// The platform that context properties name; the default one if they name none.
+    pub unsafe fn platform_in(
+        &self,
+        properties: *const cl_context_properties,
+    ) -> Option<&'static Platform> {
+        // SAFETY: the caller's contract.
+        match unsafe { context_property(properties, CL_CONTEXT_PLATFORM) } {
+            Some(named) if named.is_null() => None,
+            Some(named) => self.platform(cl_platform_id(named)),
+            None => self.default,
+        }
+    }
+
+    pub fn path(&self, slot: Slot) -> Path {
+        let closed = |function| Path { function, is_open: false };
+        match (&self.ownership, &self.sole) {
+            (Some(ownership), _) => {
+                ownership.prepare(slot);
+                ICD_PATHS.set(slot, self.path_among_icds(slot).function);
+                closed(ownership::watching_sub_devices(slot).unwrap_or(thunk::<Shared>(slot)))
+            }
+            (None, Some(_)) => closed(thunk::<Sole>(slot)),
+            (None, None) => self.path_among_icds(slot),
+        }
+    }
+
+    fn path_among_icds(&self, slot: Slot) -> Path {
+        let (mut has_icd1, mut has_icd2, mut is_sound, mut is_filled) = (false, false, true, true);
+        for platform in &self.platforms {
+            match &platform.kind {
+                Kind::Icd1(table) => {
+                    has_icd1 = true;
+                    is_sound &= table.is_sound(slot);
+                    is_filled &= table.function(slot).is_some();
+                }
+                Kind::Icd2(_) => has_icd2 = true,
+                Kind::Direct(_) => {}
+            }
+        }
+        let function = match (has_icd1 && is_sound, has_icd2) {
+            (true, false) => thunk::<Icd1>(slot),
+            (true, true) if is_filled => thunk::<Mixed>(slot),
+            (true, true) => thunk::<MixedWithGaps>(slot),
+            (false, true) if !has_icd1 => thunk::<Icd2>(slot),
+            (false, _) => thunk::<Careful>(slot),
+        };
+        Path { function, is_open: has_icd1 && is_sound && is_filled && !has_icd2 }
+    }
+}
+
+/// Where [`Shared`] sends the handles that aren't the direct driver's.
+static ICD_PATHS: LiveTable = LiveTable::along::<Careful>();

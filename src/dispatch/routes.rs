@@ -1,0 +1,113 @@
+//! The fast routes. Each compiles to a few instructions and a jump, and is right only under the
+//! condition that its comment states, which `Router::path` checks.
+
+use super::{Careful, ICD_PATHS, ROUTER, Router};
+use crate::api::types::CL_ICD2_TAG_KHR;
+use crate::api::{Calls, Function, Route, Slot, thunk};
+
+/// One slot of the table that the handle's `word`th word points at.
+///
+/// # Safety
+/// That word and that slot can be read.
+#[inline(always)]
+pub(super) unsafe fn slot_through(handle: usize, word: usize, slot: Slot) -> Option<Function> {
+    // SAFETY: as above.
+    unsafe { *(*(handle as *const *const Option<Function>).add(word)).add(slot as usize) }
+}
+
+/// # Safety
+/// The handle is an ICD 1 object whose table has this slot filled.
+#[inline(always)]
+pub unsafe fn own_slot(handle: usize, slot: Slot) -> Function {
+    // SAFETY: as above.
+    unsafe { slot_through(handle, 0, slot).unwrap_unchecked() }
+}
+
+/// # Safety
+/// The handle is an ICD 2 object. A loader's table has every slot filled.
+#[inline(always)]
+unsafe fn loader_slot(handle: usize, slot: Slot) -> Function {
+    // SAFETY: as above.
+    unsafe { slot_through(handle, 1, slot).unwrap_unchecked() }
+}
+
+/// # Safety
+/// The handle is an ICD's object.
+#[inline(always)]
+pub(super) unsafe fn is_icd2(handle: usize) -> bool {
+    // SAFETY: as above.
+    unsafe { **(handle as *const *const usize) == CL_ICD2_TAG_KHR }
+}
+
+/// Defines a route from its answer for a handle that isn't NULL.
+macro_rules! route {
+    ($(#[$comment:meta])* $name:ident, |$slot:ident, $handle:pat_param| $target:expr) => {
+        $(#[$comment])*
+        pub struct $name;
+
+        impl Route for $name {
+            #[inline(always)]
+            unsafe fn target($slot: Slot, handle: usize) -> Function {
+                if handle == 0 {
+                    return careful($slot);
+                }
+                let $handle = handle;
+                // SAFETY: the caller's contract, and the route's condition.
+                unsafe { $target }
+            }
+        }
+    };
+}
+
+#[inline(always)]
+fn careful(slot: Slot) -> Function {
+    rarely();
+    thunk::<Careful>(slot)
+}
+
+/// Tells the compiler to keep the branch that calls this out of the way.
+#[cold]
+#[inline(always)]
+fn rarely() {}
+
+route! {
+    /// All drivers are ICD 1, and each has this slot, filled or empty.
+    Icd1, |slot, handle| slot_through(handle, 0, slot).unwrap_or_else(|| careful(slot))
+}
+
+route! {
+    /// All drivers are ICD 2.
+    Icd2, |slot, handle| loader_slot(handle, slot)
+}
+
+route! {
+    /// All drivers are ICDs, and the ICD 1 ones have this slot filled.
+    Mixed, |slot, handle| if is_icd2(handle) { loader_slot(handle, slot) } else { own_slot(handle, slot) }
+}
+
+route! {
+    /// All drivers are ICDs, and the ICD 1 ones have this slot, filled or empty.
+    MixedWithGaps, |slot, handle| if is_icd2(handle) { loader_slot(handle, slot) } else { Icd1::target(slot, handle) }
+}
+
+route! {
+    /// One table of ours serves every handle, so none is read.
+    Sole, |slot, _| router().sole.as_ref().unwrap_unchecked()[slot]
+}
+
+route! {
+    /// A direct driver shares the process with ICDs.
+    Shared, |slot, handle| if router().ownership.as_ref().unwrap_unchecked().is_direct(slot, handle) {
+        Sole::target(slot, handle)
+    } else {
+        ICD_PATHS.function(slot)
+    }
+}
+
+/// # Safety
+/// The router is published, as it is before it hands out any route.
+#[inline(always)]
+unsafe fn router() -> &'static Router {
+    // SAFETY: as above.
+    unsafe { ROUTER.get_unchecked() }
+}

@@ -1,0 +1,86 @@
+//! The functions that have no object to route on, which the loader answers itself.
+
+use super::extensions::{clGetExtensionFunctionAddress, clGetExtensionFunctionAddressForPlatform};
+use crate::api::query::{answer_handles, context_property, properties};
+use crate::api::refusal::fail;
+use crate::api::status::*;
+use crate::api::types::*;
+use crate::api::{Calls, Function, Slot};
+use crate::dispatch::{Path, Router};
+use crate::driver::Platform;
+
+/// How calls of `slot` go, beneath any layers.
+pub fn path(router: &Router, slot: Slot) -> Path {
+    answered_by_loader(slot)
+        .map_or_else(|| router.path(slot), |function| Path { function, is_open: false })
+}
+
+pub fn answered_by_loader(slot: Slot) -> Option<Function> {
+    written_by_hand!(slot =>
+        clGetPlatformIDs,
+        clCreateContextFromType,
+        clGetGLContextInfoKHR,
+        clUnloadCompiler,
+        clGetExtensionFunctionAddress,
+        clGetExtensionFunctionAddressForPlatform,
+    )
+}
+
+unsafe extern "system" fn clGetPlatformIDs(
+    num_entries: cl_uint,
+    list: *mut cl_platform_id,
+    count_ret: *mut cl_uint,
+) -> cl_int {
+    let handles = Router::get().map_or(&[][..], |router| &router.handles);
+    // SAFETY: the caller's contract.
+    unsafe { answer_handles(handles, CL_PLATFORM_NOT_FOUND_KHR, num_entries, list, count_ret) }
+}
+
+unsafe extern "system" fn clCreateContextFromType(
+    list: *const cl_context_properties,
+    kind: cl_device_type,
+    notify: error_callback,
+    user_data: *mut c_void,
+    errcode_ret: *mut cl_int,
+) -> cl_context {
+    // SAFETY: the caller's contract.
+    unsafe {
+        let Some(platform) = Router::get().and_then(|router| router.platform_in(list)) else {
+            return fail(CL_INVALID_PLATFORM, errcode_ret);
+        };
+        // A driver with several platforms must be told which one is our default.
+        if platform.has_siblings && context_property(list, CL_CONTEXT_PLATFORM).is_none() {
+            let pairs =
+                properties(list).chain([(CL_CONTEXT_PLATFORM, platform.handle.address() as _)]);
+            let named: Vec<_> = pairs.flat_map(<[_; 2]>::from).chain([0]).collect();
+            return platform.clCreateContextFromType(
+                named.as_ptr(),
+                kind,
+                notify,
+                user_data,
+                errcode_ret,
+            );
+        }
+        platform.clCreateContextFromType(list, kind, notify, user_data, errcode_ret)
+    }
+}
+
+unsafe extern "system" fn clGetGLContextInfoKHR(
+    list: *const cl_context_properties,
+    name: cl_gl_context_info,
+    size: size_t,
+    value: *mut c_void,
+    size_ret: *mut size_t,
+) -> cl_int {
+    // SAFETY: the caller's contract.
+    unsafe {
+        let ask =
+            |platform: &Platform| platform.clGetGLContextInfoKHR(list, name, size, value, size_ret);
+        Router::get().and_then(|router| router.platform_in(list)).map_or(CL_INVALID_PLATFORM, ask)
+    }
+}
+
+/// `cl_khr_icd` makes this do nothing.
+unsafe extern "system" fn clUnloadCompiler() -> cl_int {
+    CL_SUCCESS
+}

@@ -1,0 +1,56 @@
+//! Where every call comes in: one comparison with the function's gate, then a jump.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::calls;
+use crate::api::{Calls, Function, LiveTable, Route, Routing, SLOTS, Slot, Table, thunk};
+use crate::dispatch::{Careful, Path, Router, own_slot};
+
+const OPEN: usize = 0;
+const CLOSED: usize = usize::MAX;
+
+/// A handle above its function's gate jumps through its own table. NULL is above no gate.
+static GATES: Table<AtomicUsize> = Table::new([const { AtomicUsize::new(CLOSED) }; SLOTS]);
+
+/// Where the other calls go.
+static PATHS: LiveTable = LiveTable::along::<First>();
+
+pub fn set(slot: Slot, path: Path) {
+    PATHS.set(slot, path.function);
+    GATES[slot].store(if path.is_open { OPEN } else { CLOSED }, Ordering::Release);
+}
+
+/// The route of the exported functions.
+pub struct Gate;
+
+impl Route for Gate {
+    #[inline(always)]
+    unsafe fn target(slot: Slot, handle: usize) -> Function {
+        if !matches!(slot.routing(), Routing::Loader)
+            && handle > GATES[slot].load(Ordering::Relaxed)
+        {
+            // SAFETY: the caller's contract, and the gate is open.
+            unsafe { own_slot(handle, slot) }
+        } else {
+            PATHS.function(slot)
+        }
+    }
+}
+
+/// The route of a function's first call, which starts the loader and settles where the rest go.
+struct First;
+
+impl Route for First {
+    #[inline(never)]
+    unsafe fn target(slot: Slot, _: usize) -> Function {
+        let Some(router) = super::start().and(Router::get()) else {
+            // A driver or layer is calling in during start-up.
+            return calls::answered_by_loader(slot).unwrap_or_else(|| thunk::<Careful>(slot));
+        };
+        // With layers, start-up has settled every slot.
+        if PATHS.function(slot) == thunk::<Self>(slot) {
+            set(slot, calls::path(router, slot));
+        }
+        PATHS.function(slot)
+    }
+}

@@ -1,0 +1,114 @@
+//! Extension lookup, and the two extension functions that are the loader's own.
+
+use std::ffi::CStr;
+use std::ptr::null_mut;
+
+use once_cell::race::OnceBox;
+
+use super::entry::Gate;
+use crate::api::query::answer_text;
+use crate::api::status::{CL_INVALID_OPERATION, CL_INVALID_VALUE};
+use crate::api::types::*;
+use crate::api::{Function, Slot, thunk};
+use crate::dispatch::Router;
+
+pub(super) unsafe extern "system" fn clGetExtensionFunctionAddress(
+    name: *const c_char,
+) -> *mut c_void {
+    // SAFETY: the caller's contract.
+    unsafe {
+        look_up(name, |router, name| {
+            let with_suffix = router.platforms.iter().filter(|platform| {
+                !platform.suffix.is_empty() && name.to_bytes().ends_with(platform.suffix.as_bytes())
+            });
+            // A suffix is optional, and direct drivers have none.
+            let without = router.platforms.iter().filter(|platform| platform.suffix.is_empty());
+            with_suffix.chain(without).find_map(|platform| platform.vendor_extension(name))
+        })
+    }
+}
+
+pub(super) unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
+    platform: cl_platform_id,
+    name: *const c_char,
+) -> *mut c_void {
+    // SAFETY: the caller's contract.
+    unsafe { look_up(name, |router, name| router.platform(platform)?.extension(name)) }
+}
+
+unsafe fn look_up(
+    name: *const c_char,
+    ask_drivers: impl FnOnce(&Router, &CStr) -> Option<Function>,
+) -> *mut c_void {
+    if name.is_null() {
+        return null_mut();
+    }
+    // SAFETY: the caller's contract; both queries are function pointers.
+    let found = unsafe {
+        let name = CStr::from_ptr(name);
+        match name.to_bytes() {
+            b"clGetICDLoaderInfoOCLICD" => {
+                Some(Function::erase::<GetLoaderInfo>(clGetICDLoaderInfoOCLICD))
+            }
+            b"clmuxGetReport" => Some(Function::erase::<GetReport>(clmuxGetReport)),
+            // A program could use these to take a driver from under its loader.
+            b"clIcdGetPlatformIDsKHR"
+            | b"clIcdGetFunctionAddressForPlatformKHR"
+            | b"clIcdSetPlatformDispatchDataKHR" => None,
+            bytes => dispatched(bytes).or_else(|| ask_drivers(Router::get()?, name)),
+        }
+    };
+    found.map_or(null_mut(), Function::pointer)
+}
+
+/// An extension function that has a slot is given as ours, which works for every platform.
+fn dispatched(name: &[u8]) -> Option<Function> {
+    static EXTENSIONS: OnceBox<Vec<(&str, Slot)>> = OnceBox::new();
+    let extensions = EXTENSIONS.get_or_init(|| {
+        let slots = Slot::ALL.into_iter().filter(|slot| slot.is_extension() && slot.is_exported());
+        Box::new(slots.map(|slot| (slot.name(), slot)).collect())
+    });
+    extensions
+        .iter()
+        .find(|(known, _)| known.as_bytes() == name)
+        .map(|&(_, slot)| thunk::<Gate>(slot))
+}
+
+type GetLoaderInfo = unsafe extern "system" fn(cl_uint, size_t, *mut c_void, *mut size_t) -> cl_int;
+
+/// `cl_loader_info`.
+unsafe extern "system" fn clGetICDLoaderInfoOCLICD(
+    name: cl_uint,
+    size: size_t,
+    value: *mut c_void,
+    size_ret: *mut size_t,
+) -> cl_int {
+    const CL_ICDL_OCL_VERSION: cl_uint = 1;
+    const CL_ICDL_VERSION: cl_uint = 2;
+    const CL_ICDL_NAME: cl_uint = 3;
+    const CL_ICDL_VENDOR: cl_uint = 4;
+    let text = match name {
+        CL_ICDL_OCL_VERSION => "OpenCL 3.1",
+        CL_ICDL_VERSION => env!("CARGO_PKG_VERSION"),
+        CL_ICDL_NAME => "clmux",
+        CL_ICDL_VENDOR => "The clmux project",
+        _ => return CL_INVALID_VALUE,
+    };
+    // SAFETY: the caller's contract.
+    unsafe { answer_text(text, size, value, size_ret) }
+}
+
+type GetReport = unsafe extern "C" fn(size_t, *mut c_char, *mut size_t) -> cl_int;
+
+/// Declared for C programs in `exports/clmux.rs`.
+pub unsafe extern "C" fn clmuxGetReport(
+    size: size_t,
+    text: *mut c_char,
+    size_ret: *mut size_t,
+) -> cl_int {
+    match super::start() {
+        // SAFETY: the caller's contract.
+        Some(report) => unsafe { answer_text(&report.to_string(), size, text.cast(), size_ret) },
+        None => CL_INVALID_OPERATION,
+    }
+}

@@ -1,0 +1,76 @@
+//! Every export reaches the right slot of the right driver, on every route.
+
+use crate::support::Sandbox;
+use crate::support::functions::routed;
+
+pub const DIRECT: &str = "kind=direct -DEXPORTS=31 -Wl,-Bsymbolic";
+
+/// Loads drivers with these options, and checks every routed export on each of them.
+fn verify(drivers: &[&str]) {
+    let sandbox = Sandbox::new();
+    for (index, options) in drivers.iter().enumerate() {
+        sandbox.driver(&format!("d{index}"), &format!("id={} {options}", index + 7));
+    }
+    let steps: Vec<_> = (0..drivers.len()).map(|index| format!("verify:{index}")).collect();
+    let missing = |options: &&str| usize::from(options.contains("empty="));
+    let expected: Vec<_> =
+        drivers.iter().map(|options| format!("{} intact", 128 - missing(options))).collect();
+    assert_eq!(sandbox.probe(&steps.join(" ")).lines(), expected);
+    // A layer's table leads to the same places.
+    let layered = sandbox
+        .probe(&steps.join(" "))
+        .env("OPENCL_LAYERS", sandbox.layer("pass", "-DNEW length=40 copies"));
+    assert_eq!(layered.lines(), expected);
+}
+
+#[test]
+fn all_but_six_exports_route_on_a_handle() {
+    assert_eq!(routed().count(), 134 - 6);
+}
+
+cases! {
+    icd1: verify(&[""]);
+    two_icd1: verify(&["", "version=1.2"]);
+    icd1_with_a_second_table: verify(&["tables=2", "empty=clFlush"]);
+    icd2: verify(&["kind=icd2"]);
+    two_icd2: verify(&["kind=icd2", "kind=icd2 empty=clFlush"]);
+    both_kinds: verify(&["", "kind=icd2"]);
+    both_kinds_with_gaps: verify(&["empty=clFlush", "kind=icd2", ""]);
+    direct: verify(&[DIRECT]);
+    direct_beside_icd1: verify(&[DIRECT, ""]);
+    direct_beside_all_kinds: verify(&["tables=2", "kind=icd2", DIRECT, "tables=heap empty=clFlush"]);
+}
+
+fn null_handles(drivers: &[&str]) {
+    let sandbox = Sandbox::new();
+    for (index, options) in drivers.iter().enumerate() {
+        sandbox.driver(&format!("d{index}"), options);
+    }
+    // With a driver, the NULL platform is the default one.
+    let rows = routed().filter(|row| row.routing != "Platform" || drivers.is_empty());
+    let expected = rows.map(|row| {
+        let status = match row.routing {
+            _ if ["clSVMAlloc", "clSVMFree"].contains(&row.name) => 0,
+            "Platform" => -32,
+            "Device" => -33,
+            "Context" => -34,
+            "Queue" => -36,
+            "Mem" => -38,
+            "Sampler" => -41,
+            "Program" => -44,
+            "Kernel" => -48,
+            _ => -58,
+        };
+        format!("{} {status}", row.name)
+    });
+    assert_eq!(sandbox.probe("each:null").lines(), expected.collect::<Vec<_>>());
+}
+
+cases! {
+    null_handles_with_no_driver: null_handles(&[]);
+    null_handles_on_icd1: null_handles(&[""]);
+    null_handles_on_icd2: null_handles(&["kind=icd2"]);
+    null_handles_on_both_kinds: null_handles(&["", "kind=icd2"]);
+    null_handles_on_direct: null_handles(&[DIRECT]);
+    null_handles_beside_direct: null_handles(&["", DIRECT]);
+}

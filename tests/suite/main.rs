@@ -1,0 +1,18 @@
+//! The quick tests, all through the built library's C ABI.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+/// One test for each `name: check;`.
+macro_rules! cases {
+    ($($name:ident: $check:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            $check;
+        }
+    )*};
+}
+
+mod abi;
+mod dispatch;
+mod header;
