@@ -1,0 +1,3 @@
+//! What the loaders cost.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The Android build under Android's own linker.

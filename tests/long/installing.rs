@@ -1,0 +1,1 @@
+//! Installing clmux as its users do.

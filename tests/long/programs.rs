@@ -1,0 +1,1 @@
+//! Real programs give the same results as on ocl-icd.
