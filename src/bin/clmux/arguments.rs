@@ -1,0 +1,130 @@
+//! The command line, from which the help, the completions and the manual are made.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Command, CommandFactory, Parser, Subcommand, ValueHint};
+
+use crate::probe::Request;
+
+const EXAMPLES: &str = "\
+Examples:
+  clmux                     what programs will see
+  clmux doctor              why a device is missing, and what to do
+  clmux doctor clinfo       the same, and which loader clinfo binds
+  clmux run python3 app.py  run on clmux, whatever loader the program brings";
+
+const VARIABLES: &str = "\
+Variables, which hold for every program that runs on clmux:
+  CLMUX_DRIVERS  drivers to use, by name: pocl,nvidia or '!mesa'
+  CLMUX_DEVICES  devices to show, by index, type or name: 1,0 or gpu
+  CLMUX_LOG      warn, info or debug: print what start-up found
+  CLMUX_TRACE    calls or errors: print OpenCL calls";
+
+/// Show OpenCL's devices, say why one is missing, and run programs on the clmux loader
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+#[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n\n{VARIABLES}"))]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub action: Option<Action>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// List platforms and devices as programs will see them (the default)
+    ///
+    /// A platform's index is what OCL_ICD_DEFAULT_PLATFORM takes, and a device's
+    /// is what CLMUX_DEVICES takes.
+    ///
+    /// Exits with 1 if there is no device, or if a driver crashes or hangs.
+    #[command(verbatim_doc_comment)]
+    List(Options),
+
+    /// Check every driver, layer and device, and say what to do about faults
+    ///
+    /// Loads each driver and layer in a process of its own, then those that
+    /// survive together, and runs a small kernel on each device.
+    ///
+    /// Exits with 0 if OpenCL is healthy, and with 1 if it is broken.
+    #[command(verbatim_doc_comment)]
+    Doctor {
+        #[command(flatten)]
+        options: Options,
+        /// Also say which loader this program or library binds; it is not run
+        #[arg(value_hint = ValueHint::CommandName)]
+        program: Option<PathBuf>,
+    },
+
+    /// Run a program on clmux, whatever loader it brings
+    ///
+    /// Nothing is installed. Arguments, signals and the exit status pass through.
+    ///
+    /// Exits with 125 if the clmux library can't be set up, 126 if the program
+    /// can't be started, and 127 if it is not found.
+    #[command(verbatim_doc_comment)]
+    Run {
+        /// The program and its arguments
+        #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+        #[arg(value_hint = ValueHint::CommandWithArguments)]
+        command: Vec<OsString>,
+    },
+
+    /// Switch a driver off for this user
+    ///
+    /// Makes the empty file ~/.config/OpenCL/vendors/NAME.icd. A file that has
+    /// content is never overwritten.
+    #[command(verbatim_doc_comment)]
+    Disable {
+        /// The driver's name, as `clmux doctor` shows it
+        name: OsString,
+    },
+
+    /// Switch a driver back on for this user
+    ///
+    /// Removes the empty file that `clmux disable` made. A file that has content
+    /// is never removed.
+    #[command(verbatim_doc_comment)]
+    Enable {
+        /// The driver's name, as `clmux doctor` shows it
+        name: OsString,
+    },
+
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+
+    /// Write the manual's pages into a folder
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
+
+    /// Load drivers on behalf of `list` or `doctor`
+    #[command(hide = true)]
+    Probe(Request),
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// How long a driver may take to list its devices
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    pub timeout: Duration,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number from 0.001 to 86400")
+}
+
+/// The command line without its hidden subcommands, which completions would offer.
+pub fn public() -> Command {
+    let whole = Arguments::command();
+    Command::new("clmux")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(whole.get_arguments().cloned())
+        .subcommands(whole.get_subcommands().filter(|action| !action.is_hide_set()).cloned())
+}

@@ -1,0 +1,58 @@
+//! The `clmux` command: says why OpenCL doesn't work, and what to do about it.
+
+mod arguments;
+mod doctor;
+mod list;
+mod loaders;
+mod outcome;
+mod probe;
+mod progress;
+mod run;
+mod search;
+mod shell;
+mod survey;
+mod switch;
+mod terminal;
+
+use std::error::Error;
+use std::process::ExitCode;
+
+use arguments::{Action, Arguments};
+use clap::{CommandFactory, Parser};
+
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+/// The command could not do its job, as against finding that OpenCL is broken. Clap's is the same.
+const TROUBLE: u8 = 2;
+
+fn main() -> ExitCode {
+    let Arguments { action, options } = Arguments::parse();
+    perform(action.unwrap_or(Action::List(options))).unwrap_or_else(|error| {
+        terminal::complain(error);
+        TROUBLE.into()
+    })
+}
+
+fn perform(action: Action) -> Result<ExitCode> {
+    let status = |is_healthy| if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    match action {
+        Action::List(options) => return list::list(&options).map(status),
+        Action::Doctor { options, program } => {
+            return doctor::doctor(&options, program.as_deref()).map(status);
+        }
+        Action::Run { command } => return Ok(run::run(&command)),
+        Action::Disable { name } => switch::disable(&name)?,
+        Action::Enable { name } => switch::enable(&name)?,
+        Action::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut arguments::public(), "clmux", &mut script);
+            terminal::print(String::from_utf8(script)?)?;
+        }
+        Action::Manual { folder } => {
+            std::fs::create_dir_all(&folder)?;
+            clap_mangen::generate_to(Arguments::command(), folder)?;
+        }
+        Action::Probe(request) => probe::answer(&request)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

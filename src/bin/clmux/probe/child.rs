@@ -1,0 +1,71 @@
+//! The probe's own process: starts the loader on some candidates, and reports each step.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, AsRawFd};
+use std::thread;
+
+use clmux_core::loader;
+
+use super::messages::{Message, Request, Stage};
+use super::{kernel, listing};
+use crate::Result;
+use crate::search::Search;
+
+pub fn answer(request: &Request) -> Result<()> {
+    let channel = take_channel()?;
+    let send = |message: Message| -> Result<()> {
+        Ok((&channel).write_all((serde_json::to_string(&message)? + "\n").as_bytes())?)
+    };
+    // A crash is an answer here, and dumping a driver's memory could outlast the time limit.
+    // SAFETY: the limit is a live value.
+    unsafe { libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 }) };
+
+    let mut kept = Vec::new();
+    let report = loader::start_with(|settings, plan| {
+        (settings.program, settings.library) = (request.program.clone(), request.library.clone());
+        if request.unfiltered {
+            settings.devices.clear();
+        }
+        *plan = Search::with(settings.clone()).plan;
+        let mut members = 0..;
+        for candidates in [&mut plan.drivers, &mut plan.layers] {
+            let numbered = candidates.drain(..).zip(&mut members);
+            let wanted =
+                numbered.filter(|(_, member)| request.members.binary_search(member).is_ok());
+            let wanted: Vec<_> = wanted.collect();
+            candidates.extend(wanted.iter().map(|(candidate, _)| candidate.clone()));
+            kept.extend(wanted);
+        }
+    });
+    send(Message::Entered(Stage::Listing))?;
+    let (listing, devices) = listing::list(report.ok_or("the loader did not start")?, &kept);
+    let tested: Vec<_> = (listing.visible_devices().zip(devices))
+        .skip(request.kernels_from.unwrap_or(usize::MAX))
+        .filter(|((_, device), _)| request.device.as_ref().is_none_or(|name| *name == device.name))
+        .map(|(_, handles)| handles)
+        .collect();
+    send(Message::Listed(listing))?;
+    for (platform, device) in tested {
+        send(Message::Entered(Stage::Kernel))?;
+        send(Message::Tested(kernel::test(platform, device)))?;
+    }
+    // The drivers' exit handlers run, as in any program: a damaged heap often shows only then.
+    send(Message::Entered(Stage::Exit))
+}
+
+/// Moves the parent's socket from standard input to where no driver will use it.
+fn take_channel() -> io::Result<File> {
+    let channel = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let nothing = File::open("/dev/null")?;
+    // SAFETY: both descriptors are open.
+    unsafe { libc::dup2(nothing.as_raw_fd(), libc::STDIN_FILENO) };
+
+    // The parent never writes, so a read ends only when it has gone, as after Ctrl-C.
+    let watched = channel.try_clone()?;
+    thread::spawn(move || {
+        let _ = (&watched).read_exact(&mut [0]);
+        super::parent::kill_group(std::process::id());
+    });
+    Ok(channel)
+}

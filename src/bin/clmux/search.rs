@@ -1,0 +1,56 @@
+//! The library's own search, made for a program other than this command. It opens no library.
+
+use std::path::PathBuf;
+
+use clmux_core::discovery::{Candidate, Plan};
+use clmux_core::settings::Settings;
+
+use crate::loaders::OwnLibrary;
+
+pub struct Search {
+    pub settings: Settings,
+    pub plan: Plan,
+}
+
+impl Search {
+    /// Without a program, only the library's prefix counts, as it does for every program.
+    pub fn new(program: Option<PathBuf>, library: Option<PathBuf>) -> Self {
+        let own = Settings::of_this_process();
+        let library = library.or_else(|| Some(OwnLibrary::find().ok()?.file));
+        let library = library.or_else(|| own.program.clone());
+        Self::with(Settings { program, library, ..own })
+    }
+
+    pub fn with(settings: Settings) -> Self {
+        Self { plan: Plan::new(&settings), settings }
+    }
+
+    /// Drivers and layers are numbered together, drivers first.
+    pub fn candidate(&self, member: usize) -> &Candidate {
+        let Plan { drivers, layers, .. } = &self.plan;
+        drivers.get(member).unwrap_or_else(|| &layers[member - drivers.len()])
+    }
+
+    pub fn members(&self) -> Vec<usize> {
+        (0..self.plan.drivers.len() + self.plan.layers.len()).collect()
+    }
+
+    pub fn is_layer(&self, member: usize) -> bool {
+        member >= self.plan.drivers.len()
+    }
+
+    pub fn name(&self, member: usize) -> String {
+        self.candidate(member).source.name.display().to_string()
+    }
+
+    /// The variable that takes the place of the usual folders, if one is set.
+    pub fn replaced_by(&self) -> Option<&'static str> {
+        let vendors = self.settings.vendors.as_ref().map(|_| "OCL_ICD_VENDORS");
+        vendors.or(self.settings.vendor_path.as_ref().map(|_| "OPENCL_VENDOR_PATH"))
+    }
+
+    /// The search as it would be without that variable.
+    pub fn usual(&self) -> Self {
+        Self::with(Settings { vendors: None, vendor_path: None, ..self.settings.clone() })
+    }
+}

@@ -1,0 +1,237 @@
+//! Tries each driver and layer alone, then the survivors together, and finds who is to blame.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
+
+use clmux_core::report::Reason;
+
+use crate::Result;
+use crate::outcome::{Outcome, Verdict};
+use crate::probe::{self, Answer, Death, KernelTest, Listing, Request};
+use crate::progress::Task;
+use crate::search::Search;
+
+/// Enough that a few hanging drivers cost one time limit between them.
+const PROBES_AT_ONCE: usize = 8;
+
+pub struct Survey<'a> {
+    search: &'a Search,
+    limit: Duration,
+    /// By member.
+    pub outcomes: BTreeMap<usize, Outcome>,
+    /// Those that can share a process.
+    survivors: Vec<usize>,
+    /// What a program sees with the survivors.
+    pub listing: Listing,
+}
+
+impl<'a> Survey<'a> {
+    pub fn take(search: &'a Search, limit: Duration) -> Result<Self> {
+        let (outcomes, survivors, listing) = Default::default();
+        let mut survey = Self { search, limit, outcomes, survivors, listing };
+        survey.try_each_alone()?;
+        survey.try_together()?;
+        Ok(survey)
+    }
+
+    fn ask(&self, request: Request) -> Result<Answer> {
+        // In company, each still has the time that it took alone.
+        let known = request.members.iter().filter_map(|member| self.outcomes.get(member)?.load_ms);
+        let limit = self.limit + Duration::from_secs_f64(known.sum::<f64>() / 1000.0);
+        probe::ask(&self.search.settings, request, limit)
+    }
+
+    fn ask_some(&self, members: &[usize], request: &Request) -> Result<Answer> {
+        let mut members = members.to_vec();
+        members.sort_unstable();
+        self.ask(Request { members, unfiltered: true, ..request.clone() })
+    }
+
+    fn try_each_alone(&mut self) -> Result<()> {
+        let mut by_name = BTreeMap::<(bool, &OsStr), Vec<usize>>::new();
+        for member in self.search.members() {
+            let name = &self.search.candidate(member).source.name;
+            by_name.entry((self.search.is_layer(member), name)).or_default().push(member);
+        }
+        let workers = by_name.len().min(PROBES_AT_ONCE);
+        let queue = Mutex::new(by_name.into_values());
+        let work = || -> Result<Vec<_>> {
+            let groups = std::iter::from_fn(|| queue.lock().ok()?.next());
+            groups.map(|group| self.try_namesakes(&group)).collect()
+        };
+        let results = thread::scope(|scope| {
+            let workers: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
+            let finished =
+                workers.into_iter().map(|worker| worker.join().expect("a probe's thread"));
+            finished.collect::<Result<Vec<_>>>()
+        })?;
+        for (member, outcome) in results.into_iter().flatten().flatten() {
+            // One that failed stays in: it is in every program's process too.
+            self.survivors.extend(outcome.load_ms.map(|_| member));
+            self.outcomes.insert(member, outcome);
+        }
+        self.survivors.sort_unstable();
+        Ok(())
+    }
+
+    /// In order, because the first that opens hides the others, which must then stay unopened.
+    fn try_namesakes(&self, members: &[usize]) -> Result<Vec<(usize, Outcome)>> {
+        let mut hidden: Option<Reason> = None;
+        let mut outcomes = Vec::new();
+        for &member in members {
+            let candidate = self.search.candidate(member);
+            let hidden_here = hidden.clone().filter(|_| candidate.can_be_hidden());
+            if let Some(reason) = hidden_here.or(candidate.to_open().err()) {
+                outcomes.push((member, Outcome::of(&Err(reason))));
+                continue;
+            }
+            let _task = Task::new(format_args!("Checking {}", candidate.source));
+            let Answer { listing, death, .. } = self.ask_some(&[member], &Request::default())?;
+            let attempt = listing.and_then(|mut listing| listing.attempts.pop());
+            let (outcome, hides_later) = match (death, attempt) {
+                (Some(death), _) => (died(death), candidate.hides_later(&Ok(()))),
+                (None, Some(attempt)) => (attempt.outcome, attempt.hides_later),
+                (None, None) => {
+                    return Err("the drivers' files changed meanwhile; try again".into());
+                }
+            };
+            if hides_later && !self.search.is_layer(member) {
+                hidden = Some(Reason::Hidden(candidate.source.to_string()));
+            }
+            outcomes.push((member, outcome));
+        }
+        Ok(outcomes)
+    }
+
+    fn try_together(&mut self) -> Result<()> {
+        let _task = Task::new("Checking the drivers together");
+        loop {
+            let answer =
+                self.ask(Request { members: self.survivors.clone(), ..Request::default() })?;
+            match answer.death {
+                Some(death) => self.remove_culprit(death)?,
+                None => return self.accept(answer.listing.unwrap_or_default()),
+            }
+        }
+    }
+
+    /// The culprit is the first whose arrival kills the process.
+    fn remove_culprit(&mut self, death: Death) -> Result<()> {
+        if self.survivors.is_empty() {
+            return Err(format!("a probe with no driver {death}").into());
+        }
+        let dies =
+            |members: &[usize]| Ok(self.ask_some(members, &Request::default())?.death.is_some());
+        let position = first_to_fail(&self.survivors, dies)?;
+        let culprit = self.survivors[position];
+        let company = self.company(culprit, &self.survivors[..position], dies)?;
+        let outcome = Outcome { output: death.output.clone(), ..clash(&company, &death) };
+        self.outcomes.insert(culprit, outcome);
+        self.survivors.remove(position);
+        Ok(())
+    }
+
+    /// What happens in company is what programs meet: a duplicate, say, shows only there.
+    fn accept(&mut self, mut listing: Listing) -> Result<()> {
+        for attempt in std::mem::take(&mut listing.attempts) {
+            let (member, mut outcome) = (attempt.member, attempt.outcome);
+            if outcome.verdict.is_fault() && !self.outcomes[&member].verdict.is_fault() {
+                let fails = |members: &[usize]| {
+                    let listing = self.ask_some(members, &Request::default())?.listing;
+                    let mut attempts = listing.into_iter().flat_map(|listing| listing.attempts);
+                    Ok(attempts.any(|it| it.member == member && it.outcome.verdict.is_fault()))
+                };
+                let company = self.company(member, &self.survivors, fails)?;
+                outcome = clash(&company, &format_args!("failed: {}", outcome.cause()));
+            }
+            self.outcomes.insert(member, outcome);
+        }
+        self.listing = listing;
+        Ok(())
+    }
+
+    /// Names the one among the others that makes `member` fail, if one alone does.
+    fn company(
+        &self,
+        member: usize,
+        others: &[usize],
+        fails: impl Fn(&[usize]) -> Result<bool>,
+    ) -> Result<String> {
+        let others: Vec<_> = others.iter().copied().filter(|&other| other != member).collect();
+        let position = first_to_fail(&others, |some| fails(&[some, &[member]].concat()))?;
+        Ok(match others.get(position) {
+            Some(&other) if fails(&[other, member])? => self.search.name(other),
+            _ => "the others".into(),
+        })
+    }
+
+    /// Runs the kernel on each visible device, with all survivors loaded, as in a program.
+    pub fn run_kernels(&mut self) -> Result<()> {
+        let mut tests = Vec::new();
+        let total = self.listing.visible_devices().count();
+        while tests.len() < total {
+            let (members, done) = (self.survivors.clone(), tests.len());
+            let answer =
+                self.ask(Request { members, kernels_from: Some(done), ..Request::default() })?;
+            tests.extend(kernel_tests(answer));
+            if tests.len() == done {
+                return Err("the devices changed meanwhile; try again".into());
+            }
+        }
+        for ((platform, device), test) in self.listing.visible_devices().zip(&mut tests) {
+            if let (KernelTest::Failed { cause, .. }, Some(driver)) = (test, &platform.driver) {
+                let device = Some(device.name.clone());
+                let request = Request { kernels_from: Some(0), device, ..Request::default() };
+                let fails = |members: &[usize]| {
+                    Ok(kernel_tests(self.ask_some(members, &request)?)
+                        .iter()
+                        .any(KernelTest::has_failed))
+                };
+                if self.survivors.len() > 1 && !fails(&[driver.index])? {
+                    let company = self.company(driver.index, &self.survivors, fails)?;
+                    *cause = format!("it works alone, but not beside {company}: {cause}");
+                }
+            }
+        }
+        let devices = self.listing.platforms.iter_mut().flat_map(|platform| &mut platform.devices);
+        for (device, test) in devices.filter(|device| device.visible).zip(tests) {
+            device.kernel = Some(test);
+        }
+        Ok(())
+    }
+}
+
+/// A death counts against the device whose turn it was, or else against the last one used.
+fn kernel_tests(Answer { mut kernels, death, .. }: Answer) -> Vec<KernelTest> {
+    if let Some(death) = death {
+        if !death.is_in_kernel() {
+            kernels.pop();
+        }
+        kernels.push(KernelTest::Failed { cause: format!("it {death}"), output: death.output });
+    }
+    kernels
+}
+
+/// The position that ends the shortest start of `members` that fails. The whole is known to.
+fn first_to_fail(members: &[usize], fails: impl Fn(&[usize]) -> Result<bool>) -> Result<usize> {
+    let (mut low, mut high) = (0, members.len().saturating_sub(1));
+    while low < high {
+        let middle = low.midpoint(high);
+        if fails(&members[..=middle])? { high = middle } else { low = middle + 1 }
+    }
+    Ok(low)
+}
+
+fn died(death: Death) -> Outcome {
+    let verdict = if death.is_hang() { Verdict::Hung } else { Verdict::Crashed };
+    let outcome = Outcome::new(verdict, format_args!("it {death}"), "update or reinstall it");
+    Outcome { output: death.output, ..outcome }
+}
+
+fn clash(company: &str, what: &impl std::fmt::Display) -> Outcome {
+    let cause = format!("it works alone, but beside {company} it {what}");
+    Outcome::new(Verdict::Clash, cause, "use only one of them")
+}
