@@ -227,7 +227,8 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
 #endif
 
 #ifdef QUALCOMM
-cl_int clGetDeviceImageInfoQCOM(void *device) { return id; }
+cl_int clGetDeviceImageInfoQCOM(cl_device_id device, size_t width, size_t height, const cl_image_format *format,
+                                cl_uint name, size_t size, void *value, size_t *size_ret) { return id; }
 void *clNewRecordingQCOM(void *queue, cl_int *status) { return *status = id, (void *)1; }
 cl_int clEndRecordingQCOM(void *recording) { return id; }
 cl_int clRetainRecordingQCOM(void *recording) { return id; }

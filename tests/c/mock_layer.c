@@ -21,7 +21,7 @@ static cl_int finish(cl_command_queue queue) {
 cl_int clFinish(cl_command_queue queue) { return finish(queue); }
 
 /* Shows that what is beneath works, and which layers are still in it. */
-static void say_goodbye(const char *how) {
+static inline void say_goodbye(const char *how) {
     cl_platform_id platform;
     struct control *control;
     printf("%s: %s\n", name, how);
@@ -35,7 +35,7 @@ cl_int clGetLayerInfo(cl_uint query, size_t size, void *value, size_t *size_ret)
     return query == 0x4240 ? answer(&version, sizeof version, size, value, size_ret) : CL_INVALID_VALUE;
 }
 
-static cl_int start(const char *how, cl_uint entries, void *const *target, cl_uint *entries_ret, void ***table_ret) {
+static inline cl_int start(const char *how, cl_uint entries, void *const *target, cl_uint *entries_ret, void ***table_ret) {
     enum { PAGE = 65536 };
     option_text("name", name, "");
     if (HAS("chatty")) printf("%s: %s\n", name, how);

@@ -14,5 +14,18 @@ macro_rules! cases {
 }
 
 mod abi;
+mod android;
+mod calls;
+mod clients;
+mod devices;
+mod direct;
+mod discovery;
 mod dispatch;
+mod drivers;
+mod files;
 mod header;
+mod layers;
+mod macos;
+mod process;
+mod selection;
+mod trace;

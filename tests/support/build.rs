@@ -21,6 +21,14 @@ pub fn tool(command: &mut Command) -> String {
     stdout.into()
 }
 
+/// For the few things that only root can set up, such as another user's files.
+pub fn as_root(program: &str) -> Command {
+    let is_root = clmux_core::os::effective_user() == 0;
+    let mut command = Command::new(if is_root { "env" } else { "sudo" });
+    command.arg(program);
+    command
+}
+
 /// Runs `ci/provide`, and gives the path that it prints, if any.
 pub fn provide(arguments: &[&str]) -> PathBuf {
     let script = Path::new(ROOT).join("ci/provide");

@@ -63,6 +63,10 @@ impl Run {
         self
     }
 
+    pub fn envs(self, variables: &[(&str, &str)]) -> Self {
+        variables.iter().fold(self, |run, (name, value)| run.env(name, value))
+    }
+
     /// Panics if the time cap is reached.
     pub fn output(mut self) -> Output {
         let mut files = [(); 2].map(|()| tempfile::tempfile().unwrap());

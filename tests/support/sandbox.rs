@@ -140,6 +140,24 @@ impl Sandbox {
         self.probe("platforms").lines().concat()
     }
 
+    /// Like `platforms`, but in name order, for cases that aren't about order.
+    pub fn assert_platforms(&self, expected: &str) {
+        let platforms = self.platforms();
+        let mut names: Vec<_> = platforms.split(' ').collect();
+        names.sort_unstable();
+        assert_eq!(names.join(" "), expected);
+    }
+
+    /// Other loaders have no report, and aren't marked down for that.
+    pub fn assert_reported(&self, name: &str, reason: &str) {
+        if std::env::var_os("CLMUX_TEST_LOADER_NAME").is_none() {
+            let report = self.report();
+            let is_about =
+                |line: &str| line.contains(&format!(" {name} from ")) && line.contains(reason);
+            assert!(report.lines().any(is_about), "no {name:?} with {reason:?} in:\n{report}");
+        }
+    }
+
     /// What `clmuxGetReport` gives.
     pub fn report(&self) -> String {
         self.probe("report").lines().join("\n")

@@ -1,0 +1,263 @@
+//! Where drivers are looked for, and which hides which.
+
+use std::path::Path;
+
+use crate::support::{Run, Sandbox, build};
+
+const USER: &str = "home/.config/OpenCL/vendors";
+const SYSTEM: &str = "root/etc/OpenCL/vendors";
+/// The sandbox's `lib` makes the sandbox itself the library's prefix.
+const LIBRARY_PREFIX: &str = "etc/OpenCL/vendors";
+
+fn linux() -> Sandbox {
+    Sandbox::simulating("linux")
+}
+
+/// The probe, installed in the prefix `app`.
+fn installed_probe(sandbox: &Sandbox, steps: &str) -> Run {
+    let program = sandbox.copy(build::client("tests/c/probe.c", &[]), "app/bin/probe");
+    sandbox.enter(Run::client(program)).args(steps.split(' '))
+}
+
+#[test]
+fn every_default_place_in_order() {
+    let sandbox = linux();
+    let flatpak = format!("root/usr/lib/{}-linux-gnu/GL/OpenCL/vendors", std::env::consts::ARCH);
+    let folders = [
+        USER,
+        "wheel/.libs",
+        "app/etc/OpenCL/vendors",
+        "app/etc/OpenCL/vendors/a/b",
+        LIBRARY_PREFIX,
+        SYSTEM,
+        "root/run/opengl-driver/etc/OpenCL/vendors",
+        &flatpak,
+        "root/usr/share/OpenCL/vendors",
+    ];
+    for (index, folder) in folders.iter().enumerate() {
+        sandbox.driver_in(format!("{folder}/{}.icd", 9 - index), &format!("d{index}"), "");
+    }
+    sandbox.library("lib/libnvidia-opencl.so.1", "name=nvidia");
+    let lines =
+        installed_probe(&sandbox, "platforms").env("PYOPENCL_HOME", sandbox.path("wheel")).lines();
+    assert_eq!(lines, ["d0 d1 d2 d3 d4 d5 d6 d7 d8 nvidia"]);
+}
+
+#[test]
+fn the_user_s_folder_follows_xdg_but_never_the_working_directory() {
+    let sandbox = linux();
+    sandbox.driver_in(format!("{USER}/a.icd"), "home", "");
+    sandbox.driver_in("xdg/OpenCL/vendors/a.icd", "xdg", "");
+    assert_eq!(
+        sandbox.probe("platforms").env("XDG_CONFIG_HOME", sandbox.path("xdg")).lines(),
+        ["xdg"]
+    );
+    assert_eq!(sandbox.probe("platforms").env("XDG_CONFIG_HOME", "xdg").lines(), ["home"]);
+}
+
+#[test]
+fn a_multiarch_library_knows_its_prefix() {
+    let sandbox = linux();
+    build::link_loader(&build::simulating_loader(), &sandbox.path("bundle/lib/any-linux-gnu"));
+    sandbox.driver_in("bundle/etc/OpenCL/vendors/a.icd", "bundled", "");
+    assert_eq!(
+        sandbox.probe("platforms").env("LD_LIBRARY_PATH", "bundle/lib/any-linux-gnu").lines(),
+        ["bundled"]
+    );
+}
+
+#[test]
+fn the_first_file_whose_library_opens_hides_later_ones_unopened() {
+    let sandbox = linux();
+    sandbox.entry(format!("{USER}/pocl.icd"), "libgone.so");
+    sandbox.driver_in(format!("{LIBRARY_PREFIX}/pocl.icd"), "conda", "");
+    sandbox.driver_in(format!("{SYSTEM}/pocl.icd"), "debian", "fault=crash when=load");
+    // conda links the system's folder into its own, under a name that sorts first.
+    sandbox.link(sandbox.path(SYSTEM), format!("{LIBRARY_PREFIX}/ocl-icd-system"));
+    sandbox.driver_in(format!("{SYSTEM}/old/unused.icd"), "unused", "");
+    sandbox.driver_in(format!("{SYSTEM}/other.icd"), "other", "");
+    assert_eq!(sandbox.platforms(), "conda other");
+    sandbox.assert_reported("pocl", "hidden by");
+}
+
+#[test]
+fn a_driver_with_no_platforms_still_hides() {
+    let sandbox = linux();
+    sandbox.driver_in(format!("{USER}/a.icd"), "idle", "fault=none");
+    sandbox.driver_in(format!("{SYSTEM}/a.icd"), "hidden", "");
+    assert_eq!(sandbox.platforms(), "-1001 with 0");
+}
+
+#[test]
+fn only_the_user_s_empty_file_switches_a_name_off() {
+    let sandbox = linux();
+    for name in ["a", "b"] {
+        sandbox.driver_in(format!("{SYSTEM}/{name}.icd"), name, "");
+    }
+    sandbox.library("lib/libnvidia-opencl.so.1", "fault=crash when=load");
+    for file in
+        [format!("{USER}/a.icd"), format!("{USER}/nvidia.icd"), format!("{LIBRARY_PREFIX}/b.icd")]
+    {
+        sandbox.write(file, "");
+    }
+    assert_eq!(sandbox.platforms(), "b");
+    sandbox.assert_reported("nvidia", "switched off by the empty file");
+}
+
+#[test]
+fn nvidia_counts_once_and_stays_off_under_any_name() {
+    let sandbox = linux();
+    sandbox.library("lib/libnvidia-opencl.so.1", "name=nvidia gpus=1");
+    sandbox.driver_in(format!("{SYSTEM}/a.icd"), "a", "");
+    assert_eq!(sandbox.platforms(), "nvidia a");
+    sandbox.entry(format!("{SYSTEM}/10-gpu.icd"), "libnvidia-opencl.so.1");
+    assert_eq!(sandbox.platforms(), "nvidia a");
+    assert_eq!(sandbox.probe("platforms").env("CLMUX_DRIVERS", "!10-gpu").lines(), ["a"]);
+    sandbox.write(format!("{USER}/10-gpu.icd"), "");
+    assert_eq!(sandbox.platforms(), "a");
+}
+
+fn refused_when_a_stranger_owns(folder: &str, owned: &str) {
+    let sandbox = linux();
+    sandbox.driver_in("shared/a.icd", "planted", "");
+    sandbox.link(sandbox.path("shared"), folder);
+    assert_eq!(sandbox.platforms(), "planted");
+    let chown = |owner: &str| {
+        build::tool(build::as_root("chown").args(["-h", owner]).arg(sandbox.path(owned)))
+    };
+    chown("nobody");
+    let (platforms, report) = (sandbox.platforms(), sandbox.report());
+    chown(&clmux_core::os::effective_user().to_string());
+    assert_eq!(platforms, "-1001 with 0");
+    assert!(report.contains("belongs to another user"), "{report}");
+}
+
+cases! {
+    a_stranger_s_user_folder: refused_when_a_stranger_owns(USER, "shared");
+    a_stranger_s_prefix_folder: refused_when_a_stranger_owns(LIBRARY_PREFIX, "shared");
+    a_stranger_s_link_in_a_prefix: refused_when_a_stranger_owns(LIBRARY_PREFIX, LIBRARY_PREFIX);
+    a_stranger_s_etc_in_a_prefix: refused_when_a_stranger_owns(LIBRARY_PREFIX, "etc");
+    a_stranger_s_subfolder: refused_when_a_stranger_owns("etc/OpenCL/vendors/sub", "shared");
+}
+
+#[test]
+fn subfolders_end_at_loops_and_at_the_depth_limit() {
+    let sandbox = linux();
+    sandbox.driver_in(format!("{LIBRARY_PREFIX}/1/2/3/4/a.icd"), "deep", "");
+    sandbox.driver_in(format!("{LIBRARY_PREFIX}/1/2/3/4/5/b.icd"), "deeper", "");
+    sandbox.link("..", format!("{LIBRARY_PREFIX}/1/up"));
+    sandbox.link("loop", format!("{LIBRARY_PREFIX}/loop"));
+    assert_eq!(sandbox.platforms(), "deep");
+    assert!(sandbox.report().contains("deeper than the limit of 4"));
+}
+
+#[test]
+fn the_search_stops_at_4096_candidates() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("a", "");
+    for index in 0..4094 {
+        sandbox.write(format!("vendors/b{index}.icd"), "");
+    }
+    sandbox.driver("c", "");
+    assert!(!sandbox.report().contains("limit"));
+    sandbox.driver("d", "");
+    assert_eq!(sandbox.platforms(), "a c");
+    assert!(sandbox.report().contains("limit of 4096 candidates"));
+}
+
+/// With drivers in `one`, `two`, the system's folder and NVIDIA's place. `@` is the sandbox.
+fn with_variables(variables: &[(&str, &str)], expected: &str) {
+    let sandbox = linux();
+    sandbox.driver_in("one/a.icd", "one", "");
+    sandbox.driver_in("two/b.icd", "two", "gpus=1");
+    sandbox.driver_in("with:colon/c.icd", "colon", "");
+    sandbox.driver_in("here.icd", "here", "");
+    sandbox.driver_in(format!("{SYSTEM}/a.icd"), "system", "");
+    sandbox.library("lib/libnvidia-opencl.so.1", "name=nvidia");
+    let set = |run: Run, (name, value): &(&str, &str)| {
+        run.env(name, value.replace('@', sandbox.path("").to_str().unwrap()))
+    };
+    assert_eq!(variables.iter().fold(sandbox.probe("platforms"), set).lines(), [expected]);
+}
+
+const VENDORS: &str = "OCL_ICD_VENDORS";
+const FILENAMES: &str = "OCL_ICD_FILENAMES";
+const VENDOR_PATH: &str = "OPENCL_VENDOR_PATH";
+
+cases! {
+    vendors_names_a_folder: with_variables(&[(VENDORS, "@one"), (VENDOR_PATH, "@two")], "one");
+    vendors_names_folders: with_variables(&[(VENDORS, "@one::two/:@gone/")], "two one");
+    vendors_names_a_folder_with_a_colon: with_variables(&[(VENDORS, "@with:colon")], "colon");
+    vendors_names_a_file: with_variables(&[(VENDORS, "@two/b.icd")], "two");
+    vendors_names_a_file_in_the_system_s_folder: with_variables(&[(VENDORS, "a.icd")], "system");
+    vendors_names_a_file_in_the_vendor_path: with_variables(&[(VENDORS, "a.icd"), (VENDOR_PATH, "@one")], "one");
+    vendors_names_a_file_in_the_working_directory: with_variables(&[(VENDORS, "here.icd")], "here");
+    vendors_names_a_library: with_variables(&[(VENDORS, "@drivers/libtwo.so")], "two");
+    vendors_names_a_bare_library: with_variables(&[(VENDORS, "libnvidia-opencl.so.1")], "nvidia");
+    vendors_names_nothing_there: with_variables(&[(VENDORS, "@gone")], "-1001 with 0");
+    vendors_is_empty: with_variables(&[(VENDORS, "")], "system nvidia");
+    vendor_path_replaces_the_search: with_variables(&[(VENDORS, ""), (VENDOR_PATH, "@one")], "one");
+    filenames_stay_first_in_their_order:
+        with_variables(&[(FILENAMES, ":@drivers/libone.so::gone.so:@drivers/libhere.so:"), (VENDORS, "@two")], "one here two");
+    filenames_add_to_the_search: with_variables(&[(FILENAMES, "libnvidia-opencl.so.1")], "nvidia system");
+    variables_that_ask_for_what_we_do_anyway: with_variables(
+        &[("OCL_ICD_ASSUME_ICD_EXTENSION", "1"), ("OCL_ICD_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1")],
+        "system nvidia",
+    );
+}
+
+#[test]
+fn layers_come_from_the_system_s_folder() {
+    let sandbox = linux();
+    sandbox.driver_in(format!("{SYSTEM}/a.icd"), "a", "id=3");
+    sandbox.entry("root/etc/OpenCL/layers/a.lay", sandbox.layer("system", "-DNEW"));
+    assert_eq!(sandbox.probe("call:clFinish:0").lines(), ["system: clFinish", "3"]);
+}
+
+#[test]
+fn the_released_library_cannot_be_made_to_simulate() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.probe("report").unset(VENDORS).env("CLMUX_DRIVERS", "none");
+    let report = run
+        .env("CLMUX_SIMULATE", "macos")
+        .env("CLMUX_SIMULATE_ROOT", sandbox.path("root"))
+        .lines()
+        .join("\n");
+    assert!(
+        report.contains("folder /etc/OpenCL/vendors (system)") && !report.contains("apple"),
+        "{report}"
+    );
+}
+
+/// Each example names a library that a mock stands in for, at the place where the file says.
+#[test]
+fn the_example_files_work() {
+    let examples: Vec<_> = std::fs::read_dir(Path::new(build::ROOT).join("icd.d-examples"))
+        .unwrap()
+        .flatten()
+        .collect();
+    let examples: Vec<_> = examples
+        .iter()
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().unwrap() == "icd")
+        .collect();
+    assert!(examples.len() >= 8);
+    for example in examples {
+        let text = std::fs::read_to_string(&example).unwrap();
+        // One line and no comment, so that the other loaders read it too.
+        let library = text.strip_suffix('\n').filter(|line| !line.contains(['\n', '#'])).unwrap();
+        let sandbox = Sandbox::new();
+        let name = example.file_stem().unwrap().to_str().unwrap();
+        sandbox.copy(&example, format!("vendors/{name}.icd"));
+        if library.starts_with('/') {
+            let report = sandbox.probe("report").env("CLMUX_DRIVERS", "none").lines().join("\n");
+            assert!(
+                report.contains(&format!("{name}.icd -> {library}: skipped: not named")),
+                "{report}"
+            );
+        } else {
+            sandbox.library(format!("lib/{library}"), &format!("name={name}"));
+            assert_eq!(sandbox.platforms(), name);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Drivers that misbehave. The healthy ones beside them always stay usable.
+
+use std::path::PathBuf;
+
+use crate::support::functions::{routed, slot};
+use crate::support::{Sandbox, build};
+
+/// A driver `odd` with id 5, and a healthy `good` with id 9.
+fn beside_good(options: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.driver("odd", &format!("id=5 {options}"));
+    sandbox.driver("good", "id=9");
+    sandbox
+}
+
+fn index_of(sandbox: &Sandbox, name: &str) -> usize {
+    sandbox
+        .platforms()
+        .split(' ')
+        .position(|found| found == name)
+        .unwrap_or_else(|| panic!("{name} was lost"))
+}
+
+fn assert_works(sandbox: &Sandbox, name: &str, id: &str) {
+    let index = index_of(sandbox, name);
+    assert_eq!(
+        sandbox.probe(&format!("call:clFinish:{index} call:clCreatePipe:{index}")).lines(),
+        [id, id]
+    );
+}
+
+fn accepted(options: &str, platforms: &str) {
+    let sandbox = beside_good(options);
+    sandbox.assert_platforms(&format!("good {platforms}"));
+    assert_works(&sandbox, platforms.split(' ').next().unwrap(), "5");
+    assert_works(&sandbox, "good", "9");
+}
+
+fn skipped(options: &str, reason: &str) {
+    let sandbox = beside_good(options);
+    sandbox.assert_platforms("good");
+    sandbox.assert_reported("odd", reason);
+    assert_works(&sandbox, "good", "9");
+}
+
+cases! {
+    several_platforms: accepted("platforms=3", "odd.0 odd.1 odd.2");
+    several_icd2_platforms: accepted("platforms=2 kind=icd2", "odd.0 odd.1");
+    unresolved_unused_symbol: accepted("-DUNRESOLVED -Wl,-z,lazy", "odd");
+    icd_extension_not_listed: accepted("fault=unlisted_icd", "odd");
+    platform_info_only_in_the_table: accepted("-DNO_INFO", "odd");
+    entry_point_only_as_a_symbol: accepted("fault=hidden_entry -DEXPORT_ENTRY", "odd");
+    entry_point_and_no_lookup: accepted("-DEXPORT_ENTRY -DNO_LOOKUP", "odd");
+    no_suffix: accepted("fault=no_suffix", "odd");
+    absurd_string_size: accepted("fault=huge_text", "odd");
+    unterminated_string: accepted("fault=unterminated", "odd");
+    nonsense_version: accepted("version=banana", "odd");
+    devices_cannot_be_listed: accepted("fault=devices_error", "odd");
+    device_listing_is_missing: accepted("empty=clGetDeviceIDs", "odd");
+    one_null_platform: accepted("platforms=2 fault=null_platform", "odd.1");
+    one_null_table: accepted("platforms=2 fault=null_table", "odd.1");
+    one_platform_twice: accepted("platforms=2 fault=repeats", "odd.0");
+    count_shrinks: accepted("fault=shrinks", "odd");
+    count_grows: accepted("platforms=3 fault=grows", "odd.0");
+    writes_more_than_asked: accepted("platforms=4 fault=overflows", "odd.0");
+    absurd_count: accepted("fault=huge_count", "odd");
+
+    no_platforms: skipped("fault=none", "offers no platform");
+    listing_fails: skipped("fault=error", "CL_OUT_OF_HOST_MEMORY");
+    no_entry_point: skipped("fault=hidden_entry", "not an OpenCL driver");
+    null_platform: skipped("fault=null_platform", "offers no platform");
+    wild_platform: skipped("fault=wild_platform", "points at nothing");
+    null_table: skipped("fault=null_table", "no dispatch table");
+    wild_table: skipped("fault=wild_table", "no dispatch table");
+    answers_nothing: skipped("fault=silent", "doesn't answer");
+    platform_info_is_missing: skipped("empty=clGetPlatformInfo -DNO_INFO", "doesn't answer");
+    icd2_tag_in_the_first_slot_only: skipped("kind=icd2 fault=first_tag", "only one of the two");
+    icd2_tag_in_the_second_slot_only: skipped("kind=icd2 fault=second_tag", "only one of the two");
+    icd2_without_its_getter: skipped("kind=icd2 fault=no_get", "lacks one of the ICD 2");
+    icd2_without_its_setter: skipped("kind=icd2 fault=no_set", "lacks one of the ICD 2");
+    icd2_forgets_its_data: skipped("kind=icd2 fault=forgets_data", "dispatch data");
+
+    lists_platforms_while_loading: accepted("when=load calls=clGetPlatformIDs", "odd");
+    looks_up_while_loading: accepted("when=load calls=clGetExtensionFunctionAddress", "odd");
+    lists_platforms_while_listed: accepted("when=list calls=clGetPlatformIDs", "odd");
+    uses_the_null_platform_while_listed: accepted("when=list calls=clGetDeviceIDs", "odd");
+    uses_its_own_object_while_listed: accepted("when=list calls=clRetainDevice", "odd");
+    lists_platforms_while_sorted: accepted("when=devices calls=clGetPlatformIDs", "odd");
+    uses_its_own_object_while_sorted: accepted("when=devices calls=clRetainDevice", "odd");
+    slots_bound_to_the_loader: accepted("bound -DEXPORTS=31", "odd");
+    named_like_a_loader: accepted("-Wl,-soname,libOpenCL.so -DEXPORTS=31 -Wl,-Bsymbolic", "odd");
+    named_and_versioned_like_a_loader:
+        accepted("-Wl,-soname,libOpenCL.so -Wl,--default-symver -DEXPORTS=31 -DEXPORT_ENTRY -Wl,-Bsymbolic", "odd");
+    links_the_loader: accepted(&format!("-Wl,--no-as-needed,{}", build::loader().display()), "odd");
+}
+
+/// Calls every function on `odd`: those that `is_there` must work, and the rest must refuse.
+fn has_only(options: &str, is_there: impl Fn(usize) -> bool) {
+    let sandbox = beside_good(options);
+    let lines = sandbox.probe(&format!("each:{}", index_of(&sandbox, "odd"))).lines();
+    assert_eq!(lines.len(), routed().count());
+    // Loaders older than OpenCL 3.1 aren't marked down for that here.
+    for (row, line) in routed().zip(lines).filter(|(_, line)| !line.contains("is not exported")) {
+        let status = match row.name {
+            _ if is_there(slot(row.name)) => 5,
+            "clSVMAlloc" | "clSVMFree" => 0,
+            _ => -59,
+        };
+        assert_eq!(line, format!("{} {status}", row.name));
+    }
+    assert_works(&sandbox, "good", "9");
+}
+
+fn lacks(options: &str, names: &[&str]) {
+    has_only(&format!("{options} empty={}", names.join(",")), |index| {
+        names.iter().all(|name| slot(name) != index)
+    });
+}
+
+fn ends(version: &str, length: usize, end: &str) {
+    has_only(&format!("version={version} length={length} end={end}"), |index| index < length);
+}
+
+cases! {
+    empty_core_slots: lacks("", &["clFlush", "clCreateBuffer", "clSVMAlloc", "clSVMFree", "clEnqueueMapBuffer"]);
+    empty_extension_slots: lacks("", &["clCreateFromGLBuffer", "clRetainDeviceEXT"]);
+    empty_slots_of_calls_that_route_on_a_list: lacks("", &["clCreateContext", "clWaitForEvents"]);
+    empty_slots_in_a_second_table: lacks("tables=2", &["clFlush"]);
+    empty_slot_of_the_reported_version: lacks("version=3.1", &["clGetKernelSuggestedLocalWorkSize"]);
+    icd2_lacks_functions: lacks("kind=icd2", &["clFlush", "clCreateBuffer"]);
+    slots_past_the_reported_version: lacks("version=1.1", &["clCreatePipe"]);
+    table_ends_at_an_unmapped_page: ends("1.2", 109, "unmapped");
+    table_ends_at_a_protected_page: ends("1.1", 93, "protected");
+    table_ends_in_junk: ends("1.2", 123, "junk");
+    table_ends_in_a_pointer_to_data: ends("1.2", 123, "data");
+    table_ends_in_a_pointer_to_a_string: ends("2.0", 137, "rodata");
+    table_ends_in_a_pointer_into_a_function: ends("1.0", 81, "middle");
+    table_of_3_0_ends_in_junk: ends("3.0", 149, "junk");
+    table_is_shorter_than_its_version: ends("3.0", 123, "unmapped");
+    table_is_shorter_than_its_version_and_ends_in_junk: ends("3.1", 144, "junk");
+    table_is_shorter_than_its_version_and_ends_in_data: ends("3.1", 149, "data");
+    every_slot_bound_to_the_loader: has_only("bound -DEXPORTS=31", |_| true);
+}
+
+#[test]
+fn empty_slots_of_the_calls_that_the_loader_routes_by_hand() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("odd", "empty=clCreateContextFromType,clGetGLContextInfoKHR");
+    assert_eq!(sandbox.probe("from_type:0 gl:0").lines(), ["-59", "-59"]);
+}
+
+fn names_a_loader(loader: impl Fn(&Sandbox) -> PathBuf) {
+    let sandbox = Sandbox::new();
+    sandbox.driver("good", "id=9");
+    sandbox.entry("vendors/bad.icd", loader(&sandbox));
+    sandbox.assert_platforms("good");
+    sandbox.assert_reported("bad", "is an OpenCL loader");
+}
+
+cases! {
+    file_names_the_loader: names_a_loader(|_| "libOpenCL.so.1".into());
+    file_names_a_copy_of_the_loader: names_a_loader(|sandbox| sandbox.copy(build::loader(), "libcopy.so"));
+    file_names_a_loader_that_hangs_when_called: names_a_loader(|sandbox| {
+        let flags = "-DEXPORTS=31 -Wl,-soname,libOpenCL-1a2b.so.1 -Wl,--default-symver -Wl,-Bsymbolic";
+        sandbox.library("libother.so", &format!("fault=hang when=list {flags}"))
+    });
+    file_names_a_library_that_only_links_the_loader: names_a_loader(|sandbox| {
+        sandbox.layer("client", &format!("-Wl,--no-as-needed,{}", build::loader().display()))
+    });
+}
+
+#[test]
+fn the_same_library_counts_once() {
+    let sandbox = Sandbox::new();
+    let library = sandbox.driver("a", "");
+    sandbox.entry("vendors/b.icd", &library);
+    sandbox.entry("vendors/c.icd", sandbox.link(&library, "liblink.so"));
+    sandbox.assert_platforms("a");
+    sandbox.assert_reported("c", "duplicate of");
+}
+
+#[test]
+fn the_same_platform_through_a_forwarder_counts_once() {
+    let sandbox = Sandbox::new();
+    let library = sandbox.driver("a", "");
+    sandbox.entry(
+        "vendors/b.icd",
+        sandbox.layer("forwarder", &format!("-Wl,--no-as-needed,{}", library.display())),
+    );
+    sandbox.assert_platforms("a");
+}

@@ -1,0 +1,120 @@
+//! Threads, constructors, fork, exit, unloading and privilege.
+
+use crate::support::{Run, Sandbox, build};
+
+fn process(sandbox: &Sandbox, moment: &str) -> Run {
+    sandbox.enter(Run::client(build::compile("tests/c/process.c", &["-rdynamic"]))).arg(moment)
+}
+
+/// Two drivers, the first with these options. Gives the sandbox, and the run for that moment.
+fn at(moment: &str, options: &str) -> (Sandbox, Run) {
+    let sandbox = Sandbox::new();
+    sandbox.driver("a", &format!("id=1 {options}"));
+    sandbox.driver("b", "id=2");
+    let run = process(&sandbox, moment).arg(build::shared("tests/c/constructor.c", &[]));
+    (sandbox, run)
+}
+
+fn expect(moment: &str, options: &str, expected: &[&str]) {
+    let (_sandbox, run) = at(moment, options);
+    assert_eq!(run.lines(), expected);
+}
+
+/// The layer's table is too short to hold clFinish, so it prints nothing.
+fn expect_under_a_layer(moment: &str, options: &str, expected: &[&str]) {
+    let (sandbox, run) = at(moment, options);
+    assert_eq!(
+        run.env("OPENCL_LAYERS", sandbox.layer("quiet", "-DOLD -DNEW length=40 copies")).lines(),
+        expected
+    );
+}
+
+const BOTH: &[&str] = &["constructor: 2", "thread: 2"];
+const SLOW_LISTING: &str = "when=list sleep=300";
+
+cases! {
+    threads_race: expect("race", "when=list sleep=20", &["total: 128"]);
+    threads_race_on_icd2: expect("race", "kind=icd2", &["total: 128"]);
+    threads_race_under_a_layer: expect_under_a_layer("race", "", &["total: 128"]);
+    constructor_calls_while_a_thread_opens: expect("constructor_first", "", BOTH);
+    constructor_calls_while_a_thread_lists: expect("thread_first", SLOW_LISTING, BOTH);
+    constructor_calls_while_a_thread_sorts: expect("thread_first", "when=devices sleep=100", BOTH);
+    constructor_race_under_a_layer:
+        expect_under_a_layer("thread_first", "when=devices sleep=100 version=1.1 length=93 end=middle", BOTH);
+    constructor_race_with_bound_slots: expect("thread_first", &format!("{SLOW_LISTING} bound -DEXPORTS=31"), BOTH);
+    call_from_atexit: expect("atexit", "", &["atexit: 2"]);
+    first_call_from_atexit: expect("first_at_exit", "", &["atexit: 2"]);
+    first_call_from_atexit_under_a_layer: expect_under_a_layer("first_at_exit", "", &["atexit: 2"]);
+    call_from_a_late_destructor: expect("destructor", "", &["destructor: 2"]);
+    call_from_a_late_destructor_on_icd2: expect("destructor", "kind=icd2", &["destructor: 2"]);
+    call_from_a_late_destructor_under_a_layer: expect_under_a_layer("destructor", "", &["destructor: 2"]);
+    thread_runs_through_exit: expect("running_thread", "", &[]);
+    thread_runs_through_exit_on_icd2: expect("running_thread", "kind=icd2", &[]);
+    thread_runs_through_exit_under_a_layer: expect_under_a_layer("running_thread", "", &[]);
+    opening_and_closing_grows_nothing: expect("cycles", "", &["total: 400, growth: 0"]);
+}
+
+#[test]
+fn racing_threads_list_a_driver_once() {
+    let (_sandbox, run) = at("race", "chatty");
+    assert_eq!(run.lines().iter().filter(|line| *line == "a: list").count(), 1);
+}
+
+#[test]
+fn a_second_loader_shares_an_icd2_driver() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("a", "id=1 kind=icd2");
+    sandbox.driver("b", "id=2");
+    let other = build::provide(&["pocl7"]).join("lib/libOpenCL.so.1");
+    assert_eq!(
+        process(&sandbox, "two_loaders").arg(other).lines(),
+        ["first: 2", "second: 2", "first again: 2"]
+    );
+}
+
+#[test]
+fn a_child_forked_after_listing_runs_kernels_on_pocl() {
+    let sandbox = Sandbox::new();
+    sandbox.entry("vendors/pocl.icd", "libpocl.so.2");
+    sandbox.entry("vendors/mesa.icd", "libMesaOpenCL.so.1");
+    let lines = sandbox.program(build::client("tests/c/fork.c", &[])).lines();
+    assert_eq!(lines.last().unwrap(), "result: 1024 of 1024 sums are right");
+}
+
+/// A mock is offered in one way, which must work until the program is made setuid.
+fn setuid_ignores(offer: impl Fn(&Sandbox, Run) -> Run) {
+    let sandbox = Sandbox::new();
+    let program =
+        sandbox.copy(build::compile("tests/c/process.c", &["-rdynamic"]), "app/bin/program");
+    let loader = sandbox.copy(build::loader(), "loader/lib/libOpenCL.so.1");
+    let run = || offer(&sandbox, Run::new(&program).heavy().arg("setuid").arg(&loader)).lines();
+    assert!(
+        run().contains(&"planted".into()) || std::env::var_os("CLMUX_TEST_LOADER_NAME").is_some()
+    );
+
+    build::tool(build::as_root("chown").arg("nobody").arg(&program));
+    build::tool(build::as_root("chmod").arg("4755").arg(&program));
+    let lines = run();
+    assert_eq!(lines[0], "privileged: 1");
+    assert!(!lines.iter().any(|line| line.contains("planted")), "{lines:?}");
+}
+
+cases! {
+    setuid_ignores_vendors: setuid_ignores(|sandbox, run| {
+        sandbox.driver("planted", "");
+        run.env("OCL_ICD_VENDORS", sandbox.path("vendors"))
+    });
+    setuid_ignores_filenames_and_layers: setuid_ignores(|sandbox, run| {
+        let layer = sandbox.layer("planted", "-DOLD -DNEW chatty");
+        run.env("OCL_ICD_FILENAMES", sandbox.driver("planted", "")).env("OPENCL_LAYERS", layer)
+    });
+    setuid_ignores_the_home_folder: setuid_ignores(|sandbox, run| {
+        sandbox.driver_in("wheel/.libs/a.icd", "planted", "");
+        sandbox.driver_in("home/.config/OpenCL/vendors/a.icd", "planted", "");
+        run.env("HOME", sandbox.path("home")).env("PYOPENCL_HOME", sandbox.path("wheel"))
+    });
+    setuid_ignores_the_program_s_prefix: setuid_ignores(|sandbox, run| {
+        sandbox.driver_in("app/etc/OpenCL/vendors/a.icd", "planted", "");
+        run
+    });
+}
