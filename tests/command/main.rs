@@ -3,10 +3,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-#[test]
-fn list_shows_a_driver_s_device() {
-    let sandbox = support::Sandbox::new();
-    sandbox.driver("a", "");
-    let clmux = support::Run::new(support::build::release().join("clmux"));
-    assert!(sandbox.enter(clmux).succeeds().stdout.contains("Device 0  cpu  a-cpu0"));
-}
+mod binding;
+mod doctor;
+mod gpus;
+mod interface;
+mod list;
+mod machine;
+mod probing;
+mod run;
+mod switch;

@@ -138,11 +138,16 @@ impl<'a> Survey<'a> {
     fn accept(&mut self, mut listing: Listing) -> Result<()> {
         for attempt in std::mem::take(&mut listing.attempts) {
             let (member, mut outcome) = (attempt.member, attempt.outcome);
-            if outcome.verdict.is_fault() && !self.outcomes[&member].verdict.is_fault() {
+            let alone = self.outcomes[&member].verdict;
+            let is_worse = |now: Verdict| {
+                (now.is_fault() && !alone.is_fault())
+                    || (alone, now) == (Verdict::Ok, Verdict::NoDevices)
+            };
+            if is_worse(outcome.verdict) {
                 let fails = |members: &[usize]| {
                     let listing = self.ask_some(members, &Request::default())?.listing;
                     let mut attempts = listing.into_iter().flat_map(|listing| listing.attempts);
-                    Ok(attempts.any(|it| it.member == member && it.outcome.verdict.is_fault()))
+                    Ok(attempts.any(|it| it.member == member && is_worse(it.outcome.verdict)))
                 };
                 let company = self.company(member, &self.survivors, fails)?;
                 outcome = clash(&company, &format_args!("failed: {}", outcome.cause()));

@@ -15,6 +15,8 @@ pub struct Finding {
     pub subject: String,
     pub cause: String,
     pub fix: String,
+    /// How to do without what is broken.
+    pub workaround: Option<String>,
     /// The files involved, or what the driver printed.
     pub details: Vec<String>,
 }
@@ -25,7 +27,8 @@ impl Finding {
         cause: impl Into<String>,
         fix: impl Into<String>,
     ) -> Self {
-        Self { subject: subject.into(), cause: cause.into(), fix: fix.into(), details: Vec::new() }
+        let (subject, cause, fix) = (subject.into(), cause.into(), fix.into());
+        Self { subject, cause, fix, workaround: None, details: Vec::new() }
     }
 }
 
@@ -80,22 +83,19 @@ fn faults(diagnosis: &Diagnosis, search: &Search) -> Vec<Finding> {
                 let is_layer = kind == "Layer";
                 let way =
                     if is_layer { unname(entry) } else { switch_off(entry, diagnosis, search) };
-                finding.fix += &format!(". To do without it, {way}");
+                finding.workaround = Some(way);
             }
             faults.push(finding);
         }
     }
     for (platform, device) in diagnosis.devices() {
         if let Some(KernelTest::Failed { cause, output }) = &device.kernel {
-            let mut fix = String::from("update or reinstall its driver");
-            if let Some(driver) = &platform.driver {
-                let way = switch_off(&diagnosis.drivers[driver.index], diagnosis, search);
-                fix += &format!(". To do without it, {way}");
-            }
+            let driver = platform.driver.as_ref().map(|driver| &diagnosis.drivers[driver.index]);
             let subject = format!("Device {} ({})", device.label(), device.name);
             faults.push(Finding {
+                workaround: driver.map(|driver| switch_off(driver, diagnosis, search)),
                 details: printed(output).collect(),
-                ..Finding::new(subject, cause, fix)
+                ..Finding::new(subject, cause, "update or reinstall its driver")
             });
         }
     }
@@ -112,6 +112,7 @@ fn about(kind: &str, entry: &Entry) -> Finding {
         subject: format!("{kind} {}", entry.name),
         cause: entry.outcome.cause().into(),
         fix: entry.outcome.fix.clone().unwrap_or_default(),
+        workaround: None,
         details: files.into_iter().flatten().chain(printed(&entry.outcome.output)).collect(),
     }
 }
@@ -133,10 +134,10 @@ fn switch_off(entry: &Entry, diagnosis: &Diagnosis, search: &Search) -> String {
     if source.origin == Origin::User || (has_namesake && source.file.is_some()) {
         unname(entry)
     } else if entry.candidate.can_be_hidden() && search.replaced_by().is_none() {
-        format!("run: {}", shell::clmux("disable", &source.name))
+        shell::clmux("disable", &source.name)
     } else {
         let patterns = [search.settings.drivers.clone(), vec![format!("!{}", entry.name)]].concat();
-        format!("run: export CLMUX_DRIVERS={}", shell::quote(patterns.join(",")))
+        format!("export CLMUX_DRIVERS={}", shell::quote(patterns.join(",")))
     }
 }
 

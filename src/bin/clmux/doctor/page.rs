@@ -39,9 +39,9 @@ pub fn of(diagnosis: &Diagnosis) -> Page {
 
 fn finding(page: &mut Page, style: Style, finding: &Finding) {
     page.heading(style, format_args!("{}: {}", finding.subject, finding.cause));
-    for (number, sentence) in finding.fix.splitn(2, ". To ").enumerate() {
-        let (label, start) = if number == 0 { ("  Fix: ", "") } else { ("       ", "To ") };
-        page.line([cell(BOLD, label), cell(PLAIN, format_args!("{start}{sentence}"))]);
+    page.line([cell(BOLD, "  Fix: "), cell(PLAIN, &finding.fix)]);
+    if let Some(workaround) = &finding.workaround {
+        page.line([cell(BOLD, "  Or do without it: "), cell(PLAIN, workaround)]);
     }
     page.table(finding.details.iter().map(|detail| vec![cell(FAINT, detail)]).collect());
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd};
+use std::sync::mpsc;
 use std::thread;
 
 use clmux_core::loader;
@@ -55,7 +56,7 @@ pub fn answer(request: &Request) -> Result<()> {
 }
 
 /// Moves the parent's socket from standard input to where no driver will use it.
-fn take_channel() -> io::Result<File> {
+fn take_channel() -> Result<File> {
     let channel = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let nothing = File::open("/dev/null")?;
     // SAFETY: both descriptors are open.
@@ -63,9 +64,13 @@ fn take_channel() -> io::Result<File> {
 
     // The parent never writes, so a read ends only when it has gone, as after Ctrl-C.
     let watched = channel.try_clone()?;
+    let (is_watching, started) = mpsc::channel();
     thread::spawn(move || {
+        let _ = is_watching.send(());
         let _ = (&watched).read_exact(&mut [0]);
         super::parent::kill_group(std::process::id());
     });
+    // A thread can't start while a driver's constructor holds the dynamic linker's lock.
+    started.recv()?;
     Ok(channel)
 }

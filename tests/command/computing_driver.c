@@ -1,0 +1,81 @@
+/* The mock driver, with just enough more to do the work of doctor's kernel, and more ways to fail.
+ *
+ * Options        vendor=ID   its devices' vendor;  no_compiler;  marks=FILE  made when it is loaded
+ *                noisy       prints half a line and a control character, and closes standard input
+ *                forks=FILE  leaves a process behind, which holds a lock on that file
+ *                does=crash | hang | exit | wrong | error    at=load | list | build | run | exit
+ *                device=N    only on that device;  beside=NAME  only once that mock is loaded too */
+#include "../c/mock_driver.c"
+#include <fcntl.h>
+#include <sys/file.h>
+
+static cl_uint numbers[1024];
+static cl_device_id chosen;
+
+/* Whether the call should fail, if the process lives on. */
+static int misbehaves(const char *at) {
+    if (!IS("at", at) || (HAS("beside") && !getenv(TEXT("beside", "")))) return 0;
+    if (HAS("device") && chosen != device_handle(0, NUMBER("device", 0))) return 0;
+    fprintf(stderr, "last words of %s\n", TEXT("name", ""));
+    if (IS("does", "crash")) abort();
+    if (IS("does", "exit")) exit(0);
+    while (IS("does", "hang")) pause();
+    return 1;
+}
+
+static void *create(void) { return &platforms[0].object; }
+
+static void *create_context(void *properties, cl_uint count, cl_device_id *devices) { return chosen = *devices, create(); }
+
+static void *create_buffer(void *context, cl_mem_flags flags, size_t size, void *data) { return memcpy(numbers, data, size), create(); }
+
+static cl_int build(void) { return misbehaves("build") ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS; }
+
+static cl_int build_log(void *program, void *device, cl_uint name, size_t size, void *value, size_t *size_ret) {
+    return answer_text("error: no back end", size, value, size_ret);
+}
+
+static cl_int run(void *queue, void *kernel, cl_uint dimensions, size_t *offset, size_t *items) {
+    for (cl_uint i = 0; i < *items; i++) numbers[i] = numbers[i] * 3 + i;
+    numbers[*items - 1] += misbehaves("run");
+    return CL_SUCCESS;
+}
+
+static cl_int read_buffer(void *queue, void *buffer, cl_bool blocks, size_t offset, size_t size, void *data) {
+    return memcpy(data, numbers, size), CL_SUCCESS;
+}
+
+static cl_int device_ids(cl_platform_id platform, cl_device_type type, cl_uint entries, cl_device_id *list, cl_uint *count_ret) {
+    return misbehaves("list") ? CL_OUT_OF_RESOURCES : get_device_ids(platform, type, entries, list, count_ret);
+}
+
+static cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *size_ret) {
+    cl_uint number = name == CL_DEVICE_VENDOR_ID ? NUMBER("vendor", 0) : !HAS("no_compiler");
+    if (name != CL_DEVICE_VENDOR_ID && name != CL_DEVICE_COMPILER_AVAILABLE) return get_device_info(device, name, size, value, size_ret);
+    return answer(&number, sizeof number, size, value, size_ret);
+}
+
+__attribute__((destructor)) static void leave(void) { misbehaves("exit"); }
+
+/* Runs after the mock's own constructor, which comes first in the file. */
+__attribute__((constructor)) static void extend(void) {
+    void **table = static_table;
+    table[SLOT_clCreateCommandQueue] = table[SLOT_clCreateProgramWithSource] = table[SLOT_clCreateKernel] = create;
+    table[SLOT_clCreateContext] = create_context;
+    table[SLOT_clCreateBuffer] = create_buffer;
+    table[SLOT_clBuildProgram] = build;
+    table[SLOT_clGetProgramBuildInfo] = build_log;
+    table[SLOT_clEnqueueNDRangeKernel] = run;
+    table[SLOT_clEnqueueReadBuffer] = read_buffer;
+    table[SLOT_clGetDeviceIDs] = device_ids;
+    table[SLOT_clGetDeviceInfo] = device_info;
+
+    setenv(TEXT("name", "mock"), "loaded", 1);
+    if (HAS("noisy")) printf("{\"half a line\033[2J"), fflush(stdout), close(0);
+    if (HAS("forks")) {
+        flock(open(TEXT("forks", ""), O_RDWR | O_CREAT, 0666), LOCK_SH);
+        if (!fork()) sleep(60), _exit(0);
+    }
+    if (HAS("marks")) close(creat(TEXT("marks", ""), 0666));
+    misbehaves("load");
+}
