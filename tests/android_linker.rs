@@ -17,7 +17,7 @@ use support::{Run, build};
 
 const TERMUX: &str = "/data/bin/program";
 const APP: &str = "/system/bin/app_process64";
-const OLDER_ADRENO: &str = "kind=adreno -DEXPORTS=31 -DEXPORT_ENTRY";
+const OLDER_ADRENO: &str = "kind=adreno -DEXPORTS=31 -DEXPORT_ENTRY -DQUALCOMM";
 
 fn probe(phone: &Phone, program: &str, steps: &str) -> Run {
     phone.run("tests/c/probe.c", program).args(steps.split_whitespace())
@@ -79,8 +79,8 @@ fn the_vendor_s_driver_works_beside_termux_s() {
     phone.vendor_driver("libOpenCL.so", &format!("name=vendor id=7 gpus=1 {OLDER_ADRENO}"));
     phone.0.library("data/lib/libtermux.so", "name=termux id=8");
     phone.0.entry("data/etc/OpenCL/vendors/termux.icd", "/data/lib/libtermux.so");
-    let lines = probe(&phone, TERMUX, "platforms verify:0 verify:1").lines();
-    assert_eq!(lines, ["vendor termux", "128 intact", "128 intact"]);
+    let lines = probe(&phone, TERMUX, "platforms verify:0 verify:1 qualcomm:0").lines();
+    assert_eq!(lines, ["vendor termux", "128 intact", "128 intact", "7 7 7 7 7 7 7"]);
 }
 
 #[test]
