@@ -44,8 +44,9 @@ jobs:
         run: cargo build --release
       - name: The command lists Apple's platform
         run: |
-          target/release/clmux list | tee list.txt
+          target/release/clmux list | tee list.txt && has_device=true || has_device=false
           grep -w Apple list.txt
+          test "$has_device" = ${{ matrix.apple-has-device }}
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: no-pocl
