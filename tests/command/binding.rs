@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::machine::{Diagnosis, Machine, assert_has, ocl_icd};
+use crate::machine::{Diagnosis, Machine, assert_has, ocl_icd, port};
 use crate::support::{Run, build};
 
 /// `opens.c`, linked to a library and with that library's folder in its `DT_RPATH`.
@@ -74,8 +74,13 @@ fn the_program_s_own_prefix_is_searched() {
 }
 
 #[test]
-fn a_program_that_is_not_there_is_trouble_and_no_diagnosis() {
-    let output = machine().clmux("doctor nowhere").output();
-    assert_eq!((output.status.code(), output.stdout.as_str()), (Some(2), ""));
-    assert_has(&output.stderr, &["no program nowhere"]);
+fn a_program_that_can_t_be_examined_is_trouble_and_no_diagnosis() {
+    let machine = machine();
+    port(&machine.copy(unlinked(), "foreign"));
+    for (program, error) in [("nowhere", "no program nowhere"), ("foreign", "another architecture")]
+    {
+        let output = machine.clmux("doctor").arg(program).output();
+        assert_eq!((output.status.code(), output.stdout.as_str()), (Some(2), ""));
+        assert_has(&output.stderr, &[error]);
+    }
 }

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::machine::{Diagnosis, Machine, SYSTEM, USER, assert_has, items, ocl_icd, real_drivers};
+use crate::machine::{
+    Diagnosis, Machine, SYSTEM, USER, assert_has, items, ocl_icd, port, real_drivers,
+};
 use crate::support::build;
 
 /// The diagnosis of a driver named `bad`, beside one that must still be found to work.
@@ -36,15 +38,8 @@ fn a_missing_dependency_is_named() {
 
 #[test]
 fn the_wrong_architecture() {
-    const E_MACHINE: usize = 18;
-    const EM_S390: u8 = 22;
-    let port = |machine: &Machine| {
-        let library = machine.install("bad", "");
-        let mut bytes = fs::read(&library).unwrap();
-        bytes[E_MACHINE] = EM_S390;
-        fs::write(library, bytes).unwrap();
-    };
-    beside_a_good_driver(port, "wrong_architecture", &[std::env::consts::ARCH]);
+    let install = |machine: &Machine| port(&machine.install("bad", ""));
+    beside_a_good_driver(install, "wrong_architecture", &[std::env::consts::ARCH]);
 }
 
 #[test]

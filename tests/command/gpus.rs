@@ -76,7 +76,7 @@ fn no_permission_on_the_device_files() {
 fn an_idle_gpu_is_only_a_note_where_that_may_be_meant() {
     let cases: [(fn(&Machine), _); 3] = [
         (|it| drop(it.install("nv", &format!("gpus=1 vendor={NVIDIA}"))), "no OpenCL driver"),
-        (|it| drop(it.clmux("disable nvidia").succeeds()), "no OpenCL driver"),
+        (|it| drop(it.clmux("disable nvidia").succeeds()), "if its driver is ruled out"),
         (|it| fs::remove_file(it.path(NODE)).unwrap(), "in a container"),
     ];
     for (change, note) in cases {

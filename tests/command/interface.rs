@@ -64,6 +64,16 @@ fn help_completions_and_manual_have_the_public_subcommands_only() {
 }
 
 #[test]
+fn help_fits_eighty_columns() {
+    for action in ["", "list", "doctor", "run", "disable", "enable", "completions"] {
+        for option in ["-h", "--help"] {
+            let help = Machine::new().clmux(action).arg(option).succeeds().stdout;
+            assert!(help.lines().all(|line| line.len() <= 80), "{help}");
+        }
+    }
+}
+
+#[test]
 fn bash_completes_with_the_script() {
     let machine = Machine::new();
     let script = machine.clmux("completions bash").succeeds().stdout;

@@ -166,3 +166,12 @@ pub fn ocl_icd() -> PathBuf {
     build::provide(&["packages", "ocl-icd-libopencl1"]);
     build::system_library("libOpenCL.so.1")
 }
+
+/// Marks an ELF file as built for another processor.
+pub fn port(file: &Path) {
+    const E_MACHINE: usize = 18;
+    const EM_S390: u8 = 22;
+    let mut bytes = std::fs::read(file).unwrap();
+    bytes[E_MACHINE] = EM_S390;
+    std::fs::write(file, bytes).unwrap();
+}

@@ -13,7 +13,7 @@ Examples:
   clmux                     what programs will see
   clmux doctor              why a device is missing, and what to do
   clmux doctor clinfo       the same, and which loader clinfo binds
-  clmux run python3 app.py  run on clmux, whatever loader the program brings";
+  clmux run python3 app.py  run it on clmux, whatever its loader";
 
 const VARIABLES: &str = "\
 Variables, which hold for every program that runs on clmux:
@@ -22,7 +22,7 @@ Variables, which hold for every program that runs on clmux:
   CLMUX_LOG      warn, info or debug: print what start-up found
   CLMUX_TRACE    calls or errors: print OpenCL calls";
 
-/// Show OpenCL's devices, say why one is missing, and run programs on the clmux loader
+/// Show OpenCL's devices, say why one is missing, and run programs on clmux
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 #[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n\n{VARIABLES}"))]
@@ -35,7 +35,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Action {
-    /// List platforms and devices as programs will see them (the default)
+    /// List platforms and devices as programs see them (default)
     ///
     /// A platform's index is what OCL_ICD_DEFAULT_PLATFORM takes, and a device's
     /// is what CLMUX_DEVICES takes.
@@ -44,7 +44,7 @@ pub enum Action {
     #[command(verbatim_doc_comment)]
     List(Options),
 
-    /// Check every driver, layer and device, and say what to do about faults
+    /// Check every driver, layer and device, and say what to do
     ///
     /// Loads each driver and layer in a process of its own, then those that
     /// survive together, and runs a small kernel on each device.
@@ -54,7 +54,7 @@ pub enum Action {
     Doctor {
         #[command(flatten)]
         options: Options,
-        /// Also say which loader this program or library binds; it is not run
+        /// Also say which loader this program or library binds
         #[arg(value_hint = ValueHint::CommandName)]
         program: Option<PathBuf>,
     },
@@ -110,7 +110,7 @@ pub struct Options {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
-    /// How long a driver may take to list its devices
+    /// Time for a driver to list its devices
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     pub timeout: Duration,
 }

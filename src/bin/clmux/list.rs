@@ -49,7 +49,7 @@ pub fn list(options: &Options) -> Result<bool> {
 fn look(search: &Search, options: &Options) -> Result<(Listing, BTreeMap<usize, Outcome>)> {
     let everything = Request { members: search.members(), ..Request::default() };
     let task = Task::new("Loading the drivers");
-    let answer = probe::ask(&search.settings, everything, options.timeout / FIRST_TRY)?;
+    let answer = probe::ask(search, everything, options.timeout / FIRST_TRY)?;
     drop(task);
     if let Some(mut listing) = answer.listing {
         let outcomes = listing.attempts.drain(..).map(|it| (it.member, it.outcome)).collect();

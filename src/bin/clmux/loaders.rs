@@ -17,8 +17,8 @@ const SIGNATURES: [(&str, &str); 3] = [
 
 pub fn identify(file: &Path) -> Option<&'static str> {
     let bytes = fs::read(file).ok()?;
-    let text = String::from_utf8_lossy(&bytes);
-    SIGNATURES.into_iter().find(|(_, signature)| text.contains(signature)).map(|(name, _)| name)
+    let has = |text: &str| memchr::memmem::find(&bytes, text.as_bytes()).is_some();
+    SIGNATURES.into_iter().find(|(_, signature)| has(signature)).map(|(name, _)| name)
 }
 
 /// The library that came with this command.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::sync::Mutex;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clmux_core::report::Reason;
 
@@ -22,6 +22,8 @@ pub struct Survey<'a> {
     limit: Duration,
     /// By member.
     pub outcomes: BTreeMap<usize, Outcome>,
+    /// How long each that lived through it took alone.
+    times: BTreeMap<usize, Duration>,
     /// Those that can share a process.
     survivors: Vec<usize>,
     /// What a program sees with the survivors.
@@ -30,8 +32,8 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn take(search: &'a Search, limit: Duration) -> Result<Self> {
-        let (outcomes, survivors, listing) = Default::default();
-        let mut survey = Self { search, limit, outcomes, survivors, listing };
+        let (outcomes, times, survivors, listing) = Default::default();
+        let mut survey = Self { search, limit, outcomes, times, survivors, listing };
         survey.try_each_alone()?;
         survey.try_together()?;
         Ok(survey)
@@ -39,9 +41,9 @@ impl<'a> Survey<'a> {
 
     fn ask(&self, request: Request) -> Result<Answer> {
         // In company, each still has the time that it took alone.
-        let known = request.members.iter().filter_map(|member| self.outcomes.get(member)?.load_ms);
-        let limit = self.limit + Duration::from_secs_f64(known.sum::<f64>() / 1000.0);
-        probe::ask(&self.search.settings, request, limit)
+        let times = request.members.iter().filter_map(|member| self.times.get(member));
+        let limit = self.limit + times.sum::<Duration>();
+        probe::ask(self.search, request, limit)
     }
 
     fn ask_some(&self, members: &[usize], request: &Request) -> Result<Answer> {
@@ -68,28 +70,30 @@ impl<'a> Survey<'a> {
                 workers.into_iter().map(|worker| worker.join().expect("a probe's thread"));
             finished.collect::<Result<Vec<_>>>()
         })?;
-        for (member, outcome) in results.into_iter().flatten().flatten() {
-            // One that failed stays in: it is in every program's process too.
-            self.survivors.extend(outcome.load_ms.map(|_| member));
+        for (member, outcome, time) in results.into_iter().flatten().flatten() {
+            self.times.extend(time.map(|time| (member, time)));
             self.outcomes.insert(member, outcome);
         }
-        self.survivors.sort_unstable();
+        // One that failed stays in: it is in every program's process too.
+        self.survivors = self.times.keys().copied().collect();
         Ok(())
     }
 
     /// In order, because the first that opens hides the others, which must then stay unopened.
-    fn try_namesakes(&self, members: &[usize]) -> Result<Vec<(usize, Outcome)>> {
+    fn try_namesakes(&self, members: &[usize]) -> Result<Vec<(usize, Outcome, Option<Duration>)>> {
         let mut hidden: Option<Reason> = None;
         let mut outcomes = Vec::new();
         for &member in members {
             let candidate = self.search.candidate(member);
             let hidden_here = hidden.clone().filter(|_| candidate.can_be_hidden());
             if let Some(reason) = hidden_here.or(candidate.to_open().err()) {
-                outcomes.push((member, Outcome::of(&Err(reason))));
+                outcomes.push((member, Outcome::of(&Err(reason)), None));
                 continue;
             }
             let _task = Task::new(format_args!("Checking {}", candidate.source));
+            let began = Instant::now();
             let Answer { listing, death, .. } = self.ask_some(&[member], &Request::default())?;
+            let time = death.is_none().then(|| began.elapsed());
             let attempt = listing.and_then(|mut listing| listing.attempts.pop());
             let (outcome, hides_later) = match (death, attempt) {
                 (Some(death), _) => (died(death), candidate.hides_later(&Ok(()))),
@@ -101,7 +105,7 @@ impl<'a> Survey<'a> {
             if hides_later && !self.search.is_layer(member) {
                 hidden = Some(Reason::Hidden(candidate.source.to_string()));
             }
-            outcomes.push((member, outcome));
+            outcomes.push((member, outcome, time));
         }
         Ok(outcomes)
     }

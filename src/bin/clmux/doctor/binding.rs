@@ -1,12 +1,13 @@
 //! Which loader a program binds. The dynamic linker is asked; the program is never run.
 
-use std::env;
+use std::error::Error;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fmt};
 
 use object::{BinaryFormat, Object, ObjectSection, ObjectSymbol, ReadCache};
 use serde::Serialize;
@@ -32,6 +33,18 @@ pub struct Binding {
     file: Option<PathBuf>,
 }
 
+/// The dynamic linker's reason for not loading the program.
+#[derive(Debug)]
+struct Refusal(String);
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Error for Refusal {}
+
 type Binary<'a> = object::File<'a, &'a ReadCache<File>>;
 
 impl Binding {
@@ -42,7 +55,7 @@ impl Binding {
             .map_err(|error| format!("can't read {}: {error}", real_path.display()))?;
         let (linked, file, error) = match bound_loader(&real_path) {
             Ok((linked, file)) => (linked, file, None),
-            Err(error) => (false, None, Some(error.to_string())),
+            Err(error) => (false, None, Some(error.downcast::<Refusal>()?.0)),
         };
         let is_apple =
             file.as_ref().is_some_and(|it| it.to_string_lossy().contains("/OpenCL.framework/"));
@@ -66,11 +79,16 @@ impl Binding {
         self.file.clone().filter(|_| self.loader == Some(loaders::OURS))
     }
 
+    /// On macOS only the linked name is read, and it may be relative to a search path.
+    pub fn is_resolved(&self) -> bool {
+        !cfg!(target_os = "macos") || self.file.as_deref().is_some_and(Path::is_absolute)
+    }
+
     pub fn problem(&self) -> Option<Finding> {
         let error = self.error.as_ref()?;
         let fix = match error.contains("libOpenCL") {
             true => format!("install clmux, or run: {}", self.on_clmux()),
-            false => "install what it needs, or a build of it for this machine".into(),
+            false => "install what it needs".into(),
         };
         Some(Finding::new(self.subject(), format!("it can't start: {error}"), fix))
     }
@@ -81,7 +99,7 @@ impl Binding {
             _ => format!("install clmux in that one's place, or run: {}", self.on_clmux()),
         };
         let cause = "it doesn't get clmux, so it may not see what is shown here";
-        (self.error.is_none() && self.our_library().is_none())
+        (self.error.is_none() && self.is_resolved() && self.our_library().is_none())
             .then(|| Finding::new(self.subject(), cause, fix))
     }
 
@@ -119,6 +137,10 @@ fn bound_loader(program: &Path) -> Result<(bool, Option<PathBuf>)> {
         let library = inspect(program, imported_from);
         return Ok((library.is_some(), library));
     }
+    let architecture = |file| inspect(file, |binary| Some(binary.architecture()));
+    if architecture(program).is_some_and(|its| Some(its) != architecture(&own)) {
+        return Err("the program is for another architecture; ask a clmux built for that".into());
+    }
     let is_dynamic = inspect(program, |binary| {
         (binary.format() == BinaryFormat::Elf).then(|| binary.section_by_name(".dynamic").is_some())
     });
@@ -148,7 +170,8 @@ fn first_loader(list: &mut Command) -> Result<Option<PathBuf>> {
     if !output.status.success() {
         let message = String::from_utf8_lossy(&output.stderr);
         let line = message.lines().next_back().unwrap_or("the dynamic linker refuses it");
-        return Err(line.split_once("shared libraries: ").map_or(line, |(_, cause)| cause).into());
+        let cause = line.split_once("shared libraries: ").map_or(line, |(_, cause)| cause);
+        return Err(Refusal(cause.into()).into());
     }
     let defines_opencl = |binary: &Binary| {
         let mut defined = binary.dynamic_symbols().filter(ObjectSymbol::is_definition);

@@ -52,7 +52,7 @@ pub fn judge(
         || diagnosis.drivers.iter().any(|driver| driver.outcome.verdict.is_by_choice());
     for gpu in diagnosis.gpus.iter().filter(|gpu| !gpus.iter().any(|device| gpu.is(device))) {
         let is_fault = gpus.is_empty() && !is_chosen && gpu.is_offered();
-        if is_fault { &mut problems } else { &mut notes }.push(gpu.why_idle());
+        if is_fault { &mut problems } else { &mut notes }.push(gpu.why_idle(is_chosen));
     }
 
     if diagnosis.usable_devices() == 0 {

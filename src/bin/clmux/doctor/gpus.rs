@@ -152,7 +152,8 @@ impl Gpu {
         self.kernel_driver.is_none() || !self.device_files.is_empty()
     }
 
-    pub fn why_idle(&self) -> Finding {
+    /// `is_chosen` says that the user has ruled drivers out, and perhaps this GPU's.
+    pub fn why_idle(&self, is_chosen: bool) -> Finding {
         let denied: Vec<_> = self.device_files.iter().filter(|file| !may_use(file)).collect();
         let (cause, fix) = if let Some(first) = denied.first() {
             let files: Vec<_> = denied.iter().map(|file| file.display().to_string()).collect();
@@ -163,6 +164,12 @@ impl Gpu {
         } else if self.device_files.is_empty() {
             let fix = "in a container, pass the GPU in (docker's --gpus or --device)";
             ("it has no device file in /dev".into(), fix.into())
+        } else if is_chosen {
+            let fix = format!(
+                "if its driver is ruled out below, let it in; if not, install {}",
+                self.driver
+            );
+            ("no OpenCL driver that is in use offers it".into(), fix)
         } else {
             ("no OpenCL driver offers it".into(), format!("install {}", self.driver))
         };

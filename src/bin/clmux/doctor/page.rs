@@ -52,6 +52,7 @@ fn program(binding: &Binding) -> Vec<Vec<Cell>> {
     let lines = match (&binding.library, binding.linked) {
         _ if binding.error.is_some() => vec![format!("{path} can't start")],
         (Some(library), true) => vec![format!("{path} binds {loader}: {library}")],
+        _ if !binding.is_resolved() => vec![format!("{path} is not linked to OpenCL")],
         (library, _) => {
             let opened =
                 library.as_ref().map_or("no loader".into(), |it| format!("{loader}: {it}"));

@@ -6,12 +6,12 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::sync::mpsc;
 use std::thread;
 
+use clmux_core::discovery::Plan;
 use clmux_core::loader;
 
 use super::messages::{Message, Request, Stage};
 use super::{kernel, listing};
 use crate::Result;
-use crate::search::Search;
 
 pub fn answer(request: &Request) -> Result<()> {
     let channel = take_channel()?;
@@ -24,11 +24,15 @@ pub fn answer(request: &Request) -> Result<()> {
 
     let mut kept = Vec::new();
     let report = loader::start_with(|settings, plan| {
-        (settings.program, settings.library) = (request.program.clone(), request.library.clone());
+        if request.library.is_some() {
+            (settings.program, settings.library) =
+                (request.program.clone(), request.library.clone());
+            *plan = Plan::new(settings);
+        }
         if request.unfiltered {
             settings.devices.clear();
         }
-        *plan = Search::with(settings.clone()).plan;
+
         let mut members = 0..;
         for candidates in [&mut plan.drivers, &mut plan.layers] {
             let numbered = candidates.drain(..).zip(&mut members);

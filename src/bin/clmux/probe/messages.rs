@@ -21,8 +21,10 @@ pub struct Request {
     /// Run it only on devices of this name
     #[arg(long)]
     pub device: Option<String>,
+    /// Search as this program would
     #[arg(long)]
     pub program: Option<PathBuf>,
+    /// Search as this copy of the library would
     #[arg(long)]
     pub library: Option<PathBuf>,
 }

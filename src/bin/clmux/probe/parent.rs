@@ -11,11 +11,10 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{env, fmt, thread};
 
-use clmux_core::settings::Settings;
-
 use super::messages::{KernelTest, Listing, Message, Request, Stage, last_lines};
 use crate::Result;
 use crate::progress::Task;
+use crate::search::Search;
 
 /// A kernel gets this many times the limit, since the driver has to compile it.
 const KERNEL_FACTOR: u32 = 3;
@@ -68,9 +67,11 @@ enum Event {
     Ended(io::Result<ExitStatus>),
 }
 
-pub fn ask(settings: &Settings, request: Request, limit: Duration) -> Result<Answer> {
-    let (program, library) = (settings.program.clone(), settings.library.clone());
-    let request = Request { program, library, ..request };
+pub fn ask(search: &Search, mut request: Request, limit: Duration) -> Result<Answer> {
+    let settings = &search.settings;
+    if search.is_for_another {
+        (request.program, request.library) = (settings.program.clone(), settings.library.clone());
+    }
     let is_logging = settings.log.to_level().is_some() || settings.trace.is_some();
     let probe = Probe::start(&request, is_logging)?;
 
