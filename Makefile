@@ -1,9 +1,5 @@
 # Thin on purpose: Cargo builds, and the scripts do the rest. Works with macOS's make 3.81.
 
-PREFIX ?= /usr/local
-LIBDIR ?= $(PREFIX)/lib
-export PREFIX LIBDIR DESTDIR FORCE
-
 .PHONY: build demo test test-long lint bench header cross install uninstall dist
 
 build:
@@ -32,11 +28,13 @@ header:
 cross:
 	ci/cross.sh "$(TARGET)"
 
+# These two take PREFIX (/usr/local), LIBDIR (PREFIX/lib), DESTDIR and FORCE=1, which make passes on.
+# They name bash, since Termux has no /usr/bin/env.
 install:
-	packaging/install.sh
+	bash packaging/install.sh
 
 uninstall:
-	packaging/uninstall.sh
+	bash packaging/uninstall.sh
 
 dist:
 	packaging/dist.sh

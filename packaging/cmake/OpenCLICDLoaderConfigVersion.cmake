@@ -1,0 +1,9 @@
+# Part of clmux: the package's version, which is OpenCL's, as with Khronos's loader.
+
+set(PACKAGE_VERSION 3.1)
+if(NOT PACKAGE_FIND_VERSION VERSION_GREATER PACKAGE_VERSION)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
+if(PACKAGE_FIND_VERSION VERSION_EQUAL PACKAGE_VERSION)
+  set(PACKAGE_VERSION_EXACT TRUE)
+endif()

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# What installing and uninstalling share. Like them, it keeps to bash 3.2 and BSD's tools.
+
+say() { echo "clmux: $*" >&2; }
+fail() { say "$*"; exit 1; }
+
+DESTDIR=${DESTDIR:-}
+# Termux sets PREFIX in the environment.
+PREFIX=${PREFIX-/usr/local}
+PREFIX=${PREFIX%/}
+LIBDIR=${LIBDIR:-$PREFIX/lib}
+LIBDIR=${LIBDIR%/}
+# zsh and dash hand `PREFIX=~/x` to make unexpanded.
+[[ $PREFIX/ == /* && $LIBDIR == /* ]] || fail "PREFIX and LIBDIR must be absolute paths; write \$HOME for ~"
+
+private=$PREFIX/lib/clmux
+# Not beside the library, where ldconfig would point libOpenCL.so.1 back at the other loader.
+# shellcheck disable=SC2034 # Used by the scripts that read this one.
+aside=$private/set-aside
+# Lines of `KIND PATH`, which say what to undo. Paths here, as everywhere, are without DESTDIR.
+# shellcheck disable=SC2034
+record=$private/installed
+
+exists() { [[ -e $DESTDIR$1 || -L $DESTDIR$1 ]]; }
+
+# Judges by content, since a package manager may have put either loader there. The word "clmux"
+# alone is no sign: another loader's files hold the name of their prefix.
+is_another_loaders() {
+    case $1 in
+        "$private"/*) return 1 ;;
+        */libOpenCL.* | */OpenCL.pc | */OpenCLICDLoader/*)
+            exists "$1" && ! LC_ALL=C grep -qsF -e CLMUX_LOG -e '# Part of clmux' "$DESTDIR$1" ;;
+        *) return 1 ;;
+    esac
+}
+
+# Renews the dynamic linker's cache. Fails if the cache doesn't cover this folder.
+renew_linker_cache() {
+    local PATH=$PATH:/sbin:/usr/sbin folder
+    while IFS=: read -r folder _; do
+        if [[ $folder == /* && $folder -ef $1 ]]; then
+            ldconfig 2>/dev/null || say "run 'sudo ldconfig', so that programs see the change"
+            return 0
+        fi
+    done < <(ldconfig -vNX 2>/dev/null)
+    return 1
+}
