@@ -56,6 +56,7 @@ conda_channel() {
         --recipe packaging/conda/recipe.yaml --output-dir "$work/conda" --channel conda-forge --test skip
     mkdir "$dist/conda"
     mv "$work"/conda/{linux-*,noarch} "$dist/conda"
+    chmod -R a+r "$dist/conda"
 }
 
 ci/provide packages dpkg-dev

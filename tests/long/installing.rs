@@ -1,1 +1,78 @@
 //! Installing clmux as its users do.
+
+mod dist;
+mod from_git;
+mod linking;
+mod make_install;
+mod scratch_root;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+
+use crate::support::{Run, build};
+
+const OUR_LOADER: &str = concat!("loader: clmux ", env!("CARGO_PKG_VERSION"));
+
+/// Its name has the word "clmux" and a blank, either of which could mislead a script.
+fn scratch() -> TempDir {
+    TempDir::with_prefix("clmux test ").unwrap()
+}
+
+fn client_source(name: &str) -> PathBuf {
+    Path::new(build::ROOT).join("tests/long/installing/clients").join(name)
+}
+
+fn setting(name: &str, path: impl AsRef<Path>) -> String {
+    format!("{name}={}", path.as_ref().display())
+}
+
+/// `make` in this checkout, once it is built, and with no Cargo in `PATH`.
+fn make(goal: &str, prefix: &Path) -> Run {
+    Run::new("make")
+        .heavy()
+        .args(["-s", "-C", build::ROOT, goal, &setting("PREFIX", prefix)])
+        .env("CARGO_TARGET_DIR", build::release().parent().unwrap())
+}
+
+/// A tool that keeps the user's toolchain and network settings, but not their idea of where to put things.
+fn with_network(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for name in ["PREFIX", "LIBDIR", "DESTDIR", "MAKEFLAGS", "CARGO_TARGET_DIR", "LD_LIBRARY_PATH"]
+    {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Lets a program see Debian's PoCL alone.
+fn on_pocl(program: impl AsRef<OsStr>) -> Run {
+    Run::new(program)
+        .heavy()
+        .env("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd")
+        .env("POCL_CACHE_DIR", Path::new(build::SCRATCH).join("pocl"))
+}
+
+/// Runs a client that names the loader and then sums vectors. Gives that line, and the rest.
+fn sums(client: Run) -> (String, String) {
+    let stdout = client.succeeds().stdout;
+    assert!(stdout.ends_with("result: 1024 of 1024 sums are right\n"), "{stdout}");
+    let (loader, rest) = stdout.split_once('\n').unwrap();
+    (loader.into(), rest.into())
+}
+
+/// The C example, which leaves the choice of loader to the dynamic linker.
+fn example() -> &'static Path {
+    static PROGRAM: LazyLock<PathBuf> =
+        LazyLock::new(|| build::client("examples/vector_add.c", &[]));
+    &PROGRAM
+}
+
+/// Checks that the command in a prefix finds the library that was installed with it.
+fn assert_runs_kernels(prefix: &Path) {
+    let run = on_pocl(prefix.join("bin/clmux")).arg("run").arg(example());
+    assert_eq!(sums(run).0, OUR_LOADER);
+}

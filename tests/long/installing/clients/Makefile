@@ -1,0 +1,7 @@
+# Builds the C and C++ clients through pkg-config.
+
+flags := $(shell pkg-config --cflags --libs OpenCL) -Wl,-rpath,$(shell pkg-config --variable=libdir OpenCL)
+
+all:
+	$(CC) "$(ROOT)/examples/vector_add.c" -o c $(flags)
+	$(CXX) "$(ROOT)/tests/long/installing/clients/vector_add.cpp" -o cpp $(flags)

@@ -1,0 +1,51 @@
+//! Installing from a git URL, which has what is committed here.
+
+use std::fs;
+use std::path::Path;
+
+use super::{assert_runs_kernels, on_pocl, scratch, setting, with_network};
+use crate::support::{Run, build};
+
+fn url() -> String {
+    format!("file://{}", build::ROOT)
+}
+
+fn clone(folder: &Path) {
+    build::tool(with_network("git").args(["clone", "--quiet", &url()]).arg(folder));
+}
+
+#[test]
+fn make_install_outlives_its_clone_and_another_clone_uninstalls() {
+    let scratch = scratch();
+    let [source, prefix] = ["source", "prefix"].map(|name| scratch.path().join(name));
+    let make = |goal: &str| {
+        let mut make = with_network("make");
+        build::tool(make.current_dir(&source).args([goal, &setting("PREFIX", &prefix)]))
+    };
+    clone(&source);
+    make("install");
+    fs::remove_dir_all(&source).unwrap();
+    assert_runs_kernels(&prefix);
+
+    clone(&source);
+    let without_cargo = Run::new("make").arg("-C").arg(&source).arg("install");
+    let refused = without_cargo.arg(setting("PREFIX", &prefix)).output();
+    assert!(!refused.status.success() && refused.stderr.contains("run 'make' first"));
+    make("uninstall");
+    assert!(!prefix.exists() && !source.join("target").exists());
+}
+
+#[test]
+fn cargo_install_gives_the_command_which_says_how_to_get_the_library() {
+    let scratch = scratch();
+    let mut cargo = with_network(env!("CARGO"));
+    cargo.current_dir(&scratch).args(["install", "--locked", "--git", &url(), "clmux", "--root"]);
+    build::tool(cargo.arg(scratch.path()));
+    let clmux = || on_pocl(scratch.path().join("bin/clmux"));
+    for subcommand in ["list", "doctor"] {
+        let stdout = clmux().arg(subcommand).succeeds().stdout;
+        assert!(stdout.contains("Portable Computing Language"), "{stdout}");
+    }
+    let run = clmux().args(["run", "true"]).output();
+    assert!(!run.status.success() && run.stderr.contains("make install"), "{}", run.stderr);
+}

@@ -1,0 +1,65 @@
+//! C and C++ programs build against an installation, and give the same results as on ocl-icd.
+
+use std::path::{Path, PathBuf};
+
+use super::{OUR_LOADER, client_source, make, on_pocl, scratch, setting, sums};
+use crate::support::{Run, build};
+
+fn installed_in(scratch: &Path) -> PathBuf {
+    let prefix = scratch.join("prefix");
+    make("install", &prefix).succeeds();
+    prefix
+}
+
+/// The programs `c` and `cpp` have a run path to the installation, which `LD_LIBRARY_PATH` outranks.
+fn assert_like_ocl_icd(folder: &Path) {
+    for program in ["c", "cpp"].map(|name| folder.join(name)) {
+        let ours = sums(on_pocl(&program));
+        let theirs = sums(on_pocl(&program).env("LD_LIBRARY_PATH", build::system_library("")));
+        assert_eq!(ours.0, OUR_LOADER);
+        assert!(theirs.0.starts_with("loader: OpenCL ICD Loader"), "{}", theirs.0);
+        assert_eq!(ours.1, theirs.1);
+    }
+}
+
+fn builder(program: &str) -> Run {
+    build::provide(&["packages", "cmake", "pkg-config", "opencl-clhpp-headers"]);
+    Run::new(program).heavy()
+}
+
+pub fn assert_links_by_pkg_config(prefix: &Path) {
+    let folder = scratch();
+    builder("make")
+        .arg("-C")
+        .arg(folder.path())
+        .arg("-f")
+        .arg(client_source("Makefile"))
+        .arg(setting("ROOT", build::ROOT))
+        .env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"))
+        .succeeds();
+    assert_like_ocl_icd(folder.path());
+}
+
+pub fn assert_links_by_cmake(prefix: &Path, package: &str) {
+    let folder = scratch();
+    let settings = [setting("-DCMAKE_PREFIX_PATH", prefix), setting("-DPACKAGE", package)];
+    let configure = builder("cmake").arg("-S").arg(client_source("")).args(settings);
+    configure.arg("-B").arg(folder.path()).succeeds();
+    builder("cmake").arg("--build").arg(folder.path()).succeeds();
+    assert_like_ocl_icd(folder.path());
+}
+
+#[test]
+fn through_pkg_config() {
+    assert_links_by_pkg_config(&installed_in(scratch().path()));
+}
+
+#[test]
+fn through_our_cmake_package() {
+    assert_links_by_cmake(&installed_in(scratch().path()), "OpenCLICDLoader");
+}
+
+#[test]
+fn through_cmake_s_own_module() {
+    assert_links_by_cmake(&installed_in(scratch().path()), "OpenCL");
+}
