@@ -34,14 +34,16 @@ is_another_loaders() {
     esac
 }
 
-# Renews the dynamic linker's cache. Fails if the cache doesn't cover this folder.
+# A user's PATH may lack it, and macOS and Termux have none.
+ldconfig() { PATH=$PATH:/sbin:/usr/sbin command ldconfig "$@" 2>/dev/null; }
+
+# Renews the dynamic linker's cache, if it covers this folder.
 renew_linker_cache() {
-    local PATH=$PATH:/sbin:/usr/sbin folder
+    local folder
+    [[ -z $DESTDIR ]] || return 0
     while IFS=: read -r folder _; do
         if [[ $folder == /* && $folder -ef $1 ]]; then
-            ldconfig 2>/dev/null || say "run 'sudo ldconfig', so that programs see the change"
-            return 0
+            ldconfig || say "run 'sudo ldconfig', so that programs see the change"
         fi
-    done < <(ldconfig -vNX 2>/dev/null)
-    return 1
+    done < <(ldconfig -vNX)
 }

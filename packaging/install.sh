@@ -131,6 +131,10 @@ place_files() {
     for file in LICENSE-*; do data "$file" "$PREFIX/share/doc/clmux/$file"; done
 }
 
+is_first_in_linker_cache() {
+    [[ $(ldconfig -p | sed -n 's/.*libOpenCL\.so\.1 .* => //p' | head -n 1) -ef $LIBDIR/${names[0]} ]]
+}
+
 others=$(other_loaders_files)
 [[ -z $others || ${FORCE:-} == 1 ]] || refuse "$others"
 [[ ${CLMUX_BUILT:-} ]] || build
@@ -145,5 +149,6 @@ remember libdir "$LIBDIR"
 place_files
 
 say "installed in $DESTDIR$PREFIX"
-[[ $DESTDIR ]] || renew_linker_cache "$LIBDIR" ||
-    say "a program that doesn't look in $LIBDIR gets clmux with: $PREFIX/bin/clmux run PROGRAM"
+renew_linker_cache "$LIBDIR"
+[[ $DESTDIR ]] || is_first_in_linker_cache ||
+    say "a program that doesn't look in $LIBDIR first gets clmux with: $PREFIX/bin/clmux run PROGRAM"

@@ -30,7 +30,6 @@ put_back() {
     fi
 }
 
-tell_linker() { [[ $DESTDIR ]] || renew_linker_cache "$1" || true; }
 remove_if_empty() { rmdir "$DESTDIR$1" 2>/dev/null || true; }
 
 if ! exists "$record"; then
@@ -40,7 +39,7 @@ fi
 recorded=$(cat "$DESTDIR$record")
 each file remove_file
 each aside put_back
-each libdir tell_linker
+each libdir renew_linker_cache
 rm "$DESTDIR$record"
 each folder remove_if_empty
 say "removed from $DESTDIR$PREFIX"

@@ -127,7 +127,8 @@ fn the_deb_and_make_install_each_take_debian_s_loader_s_place_and_give_it_back()
     let over_debian_s =
         format!("PREFIX=/usr LIBDIR={} FORCE=1", build::system_library("").display());
     for settings in ["", &over_debian_s] {
-        root.run(&format!("make -C /source install {settings}")).succeeds();
+        let said = root.run(&format!("make -C /source install {settings}")).succeeds().stderr;
+        assert!(!said.contains("clmux run PROGRAM"), "{said}");
         assert_eq!(results(&root), on_clmux);
         root.run(&format!("make -C /source uninstall {settings}")).succeeds();
         assert_eq!(results(&root), on_ocl_icd);

@@ -21,6 +21,13 @@ fn write(path: PathBuf, contents: impl AsRef<[u8]>) {
     fs::write(path, contents).unwrap();
 }
 
+/// Writes a script, and gives a `PATH` in which it comes first.
+fn path_with_stand_in(tool: PathBuf, script: &str) -> String {
+    write(tool.clone(), format!("#!/bin/sh\n{script}\n"));
+    fs::set_permissions(&tool, fs::Permissions::from_mode(0o755)).unwrap();
+    format!("{}:/usr/bin:/bin", tool.parent().unwrap().display())
+}
+
 /// Debian's ocl-icd under the names of an old Khronos loader, and files that name their prefix.
 fn install_another_loader(prefix: &Path) {
     let library = fs::read(build::system_library("libOpenCL.so.1")).unwrap();
@@ -85,7 +92,8 @@ fn libdir_may_lie_outside_the_prefix_and_behind_a_link() {
     let [prefix, real, link] = ["a/prefix", "b/c/d", "e"].map(|name| scratch.path().join(name));
     fs::create_dir_all(&real).unwrap();
     symlink(&real, &link).unwrap();
-    make("install", &prefix).arg(setting("LIBDIR", &link)).succeeds();
+    let said = make("install", &prefix).arg(setting("LIBDIR", &link)).succeeds().stderr;
+    assert!(said.contains("clmux run PROGRAM"), "{said}");
     assert!(real.join("libOpenCL.so.1").exists());
     assert_runs_kernels(&prefix);
 }
@@ -95,6 +103,16 @@ fn a_prefix_that_the_shell_left_unexpanded_is_refused() {
     let scratch = scratch();
     let output = make("install", Path::new("~/.local")).arg(setting("DESTDIR", &scratch)).output();
     assert!(!output.status.success() && output.stderr.contains("$HOME"), "{}", output.stderr);
+}
+
+#[test]
+fn builds_first_except_under_sudo() {
+    let scratch = scratch();
+    let prefix = scratch.path().join("prefix");
+    let path = path_with_stand_in(scratch.path().join("cargo"), "exit 1");
+    assert!(!make("install", &prefix).env("PATH", &path).output().status.success());
+    assert!(!prefix.exists());
+    make("install", &prefix).env("PATH", &path).env("SUDO_USER", "user").succeeds();
 }
 
 #[test]
@@ -167,15 +185,14 @@ fn macos_and_termux_get_their_own_names() {
     ] {
         let scratch = scratch();
         let [tools, prefix] = ["tools", "prefix"].map(|name| scratch.path().join(name));
-        write(tools.join("uname"), format!("#!/bin/sh\necho {uname}\n"));
-        fs::set_permissions(tools.join("uname"), fs::Permissions::from_mode(0o755)).unwrap();
+        let path = path_with_stand_in(tools.join("uname"), &format!("echo {uname}"));
         symlink(build::release().join("libOpenCL.so"), tools.join(built)).unwrap();
         symlink(build::release().join("clmux"), tools.join("clmux")).unwrap();
         // As in Termux, the prefix comes from the environment. DESTDIR guards against its loss.
         let make = Run::new("make").args(["-C", build::ROOT, "install"]).env("PREFIX", "/prefix");
         make.arg(setting("DESTDIR", &scratch))
             .env("CLMUX_BUILT", &tools)
-            .env("PATH", format!("{}:/usr/bin:/bin", tools.display()))
+            .env("PATH", path)
             .succeeds();
 
         let lib = prefix.join("lib");

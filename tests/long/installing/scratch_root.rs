@@ -1,4 +1,5 @@
 //! A folder that programs run in as their root, so that no test changes the machine's own loader.
+//! Making and entering one needs root.
 
 use std::ffi::OsStr;
 use std::fs;
