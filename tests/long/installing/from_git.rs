@@ -42,9 +42,9 @@ fn cargo_install_gives_the_command_which_says_how_to_get_the_library() {
     cargo.current_dir(&scratch).args(["install", "--locked", "--git", &url(), "clmux", "--root"]);
     build::tool(cargo.arg(scratch.path()));
     let clmux = || on_pocl(scratch.path().join("bin/clmux"));
-    for subcommand in ["list", "doctor"] {
+    for (subcommand, sign) in [("list", "Portable Computing Language"), ("doctor", "kernel ok")] {
         let stdout = clmux().arg(subcommand).succeeds().stdout;
-        assert!(stdout.contains("Portable Computing Language"), "{stdout}");
+        assert!(stdout.contains(sign), "{stdout}");
     }
     let run = clmux().args(["run", "true"]).output();
     assert!(!run.status.success() && run.stderr.contains("make install"), "{}", run.stderr);

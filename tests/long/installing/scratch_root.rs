@@ -31,7 +31,8 @@ impl ScratchRoot {
             |script: &str| build::tool(Command::new("sh").args(["-ec", script])).trim().to_owned();
         let release = shell(". /etc/os-release; echo $VERSION_CODENAME");
         let mirror = shell(&format!(
-            "apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: {release}' | head -n 1"
+            "apt-get indextargets --no-release-info --format '$(REPO_URI)' \
+             'Release: {release}' 'Component: main' | head -n 1"
         ));
         let network_settings = tempfile::NamedTempFile::new().unwrap();
         fs::write(&network_settings, shell("apt-config dump Acquire")).unwrap();
