@@ -135,18 +135,26 @@ is_first_in_linker_cache() {
     [[ $(ldconfig -p | sed -n 's/.*libOpenCL\.so\.1 .* => //p' | head -n 1) -ef $LIBDIR/${names[0]} ]]
 }
 
+clean_up() {
+    rm -rf "$generated"
+    [[ -z $unfinished ]] || say "stopped part of the way: 'make uninstall' undoes what was done"
+}
+
 others=$(other_loaders_files)
 [[ -z $others || ${FORCE:-} == 1 ]] || refuse "$others"
 [[ ${CLMUX_BUILT:-} ]] || build
 generated=$(mktemp -d "${TMPDIR:-/tmp}/clmux.XXXXXX")
-trap 'rm -rf "$generated"' EXIT
+unfinished=
+trap clean_up EXIT
 generate
 
 umask 022
 make_folder "$private"
 remember libdir "$LIBDIR"
+unfinished=1
 [[ -z $others ]] || while IFS= read -r path; do set_aside "$path"; done <<<"$others"
 place_files
+unfinished=
 
 say "installed in $DESTDIR$PREFIX"
 renew_linker_cache "$LIBDIR"

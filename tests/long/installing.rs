@@ -9,7 +9,7 @@ mod scratch_root;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Once};
 
 use tempfile::TempDir;
 
@@ -17,8 +17,18 @@ use crate::support::{Run, build};
 
 const OUR_LOADER: &str = concat!("loader: clmux ", env!("CARGO_PKG_VERSION"));
 
+fn provide_tools() {
+    static PROVIDED: Once = Once::new();
+    PROVIDED.call_once(|| {
+        build::provide(&["tests"]);
+        let packages = "packages make git mount cmake pkg-config opencl-clhpp-headers mmdebstrap";
+        build::provide(&packages.split(' ').collect::<Vec<_>>());
+    });
+}
+
 /// Its name has the word "clmux" and a blank, either of which could mislead a script.
 fn scratch() -> TempDir {
+    provide_tools();
     TempDir::with_prefix("clmux test ").unwrap()
 }
 

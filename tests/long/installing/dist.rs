@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 
 use super::scratch_root::ScratchRoot;
 use super::{
-    OUR_LOADER, assert_runs_kernels, client_source, example, linking, scratch, sums, with_network,
+    OUR_LOADER, assert_runs_kernels, client_source, example, linking, provide_tools, scratch, sums,
+    with_network,
 };
 use crate::support::{Run, build};
 
@@ -155,6 +156,8 @@ fn results(root: &ScratchRoot) -> (String, String) {
 
 #[test]
 fn the_conda_package_takes_ocl_icd_s_place_and_gives_it_back() {
+    provide_tools();
+    // Conda does not support blanks in a prefix.
     let scratch = tempfile::tempdir().unwrap();
     let prefix = scratch.path().join("environment");
     let micromamba = |arguments: &str| {

@@ -23,7 +23,6 @@ fn assert_like_ocl_icd(folder: &Path) {
 }
 
 fn builder(program: &str) -> Run {
-    build::provide(&["packages", "cmake", "pkg-config", "opencl-clhpp-headers"]);
     Run::new(program).heavy()
 }
 

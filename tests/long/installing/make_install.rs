@@ -160,6 +160,19 @@ fn another_loader_yields_only_to_force_and_comes_back() {
 }
 
 #[test]
+fn an_installation_that_fails_midway_can_be_undone() {
+    let prefix = scratch();
+    let prefix = prefix.path();
+    install_another_loader(prefix);
+    write(prefix.join("include"), "not a folder");
+    let before = snapshot(prefix);
+    let output = make("install", prefix).arg("FORCE=1").output();
+    assert!(!output.status.success() && output.stderr.contains("part of the way"));
+    make("uninstall", prefix).succeeds();
+    assert_eq!(snapshot(prefix), before);
+}
+
+#[test]
 fn uninstalling_spares_a_loader_that_was_installed_over_ours() {
     let prefix = scratch();
     let prefix = prefix.path();

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::with_network;
+use super::{provide_tools, with_network};
 use crate::support::{Run, build};
 
 pub struct ScratchRoot {
@@ -19,6 +19,7 @@ pub struct ScratchRoot {
 
 impl ScratchRoot {
     pub fn sharing(folders: &[&Path]) -> Self {
+        provide_tools();
         let kernel_s = ["/dev", "/proc", "/sys"].map(Path::new);
         let shared = kernel_s.iter().chain(folders).map(PathBuf::from).collect();
         Self { folder: TempDir::with_prefix("clmux-root-").unwrap(), shared }
@@ -26,7 +27,7 @@ impl ScratchRoot {
 
     /// The machine's release of Debian, from its mirror, with these packages.
     pub fn debian(packages: &str) -> Self {
-        build::provide(&["packages", "mmdebstrap"]);
+        let root = Self::sharing(&[]);
         let shell =
             |script: &str| build::tool(Command::new("sh").args(["-ec", script])).trim().to_owned();
         let release = shell(". /etc/os-release; echo $VERSION_CODENAME");
@@ -37,7 +38,6 @@ impl ScratchRoot {
         let network_settings = tempfile::NamedTempFile::new().unwrap();
         fs::write(&network_settings, shell("apt-config dump Acquire")).unwrap();
 
-        let root = Self::sharing(&[]);
         let mut bootstrap = with_network("unshare");
         bootstrap.args([
             "--mount",
