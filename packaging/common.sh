@@ -23,13 +23,18 @@ record=$private/installed
 
 exists() { [[ -e $DESTDIR$1 || -L $DESTDIR$1 ]]; }
 
-# Judges by content, since a package manager may have put either loader there. The word "clmux"
-# alone is no sign: another loader's files hold the name of their prefix.
+# The word "clmux" alone is no sign: another loader's files hold the name of their prefix.
+has_our_mark() (
+    export LC_ALL=C
+    # BusyBox's grep sees nothing after a NUL. With -q, grep would break the pipe.
+    tr '\0' '\n' <"$DESTDIR$1" | grep -F -e CLMUX_LOG -e '# Part of clmux'
+) >/dev/null 2>&1
+
+# Judges by content, since a package manager may have put either loader there.
 is_another_loaders() {
     case $1 in
         "$private"/*) return 1 ;;
-        */libOpenCL.* | */OpenCL.pc | */OpenCLICDLoader/*)
-            exists "$1" && ! LC_ALL=C grep -qsF -e CLMUX_LOG -e '# Part of clmux' "$DESTDIR$1" ;;
+        */libOpenCL.* | */OpenCL.pc | */OpenCLICDLoader/*) exists "$1" && ! has_our_mark "$1" ;;
         *) return 1 ;;
     esac
 }

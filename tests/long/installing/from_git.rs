@@ -47,5 +47,10 @@ fn cargo_install_gives_the_command_which_says_how_to_get_the_library() {
         assert!(stdout.contains(sign), "{stdout}");
     }
     let run = clmux().args(["run", "true"]).output();
-    assert!(!run.status.success() && run.stderr.contains("make install"), "{}", run.stderr);
+    assert_eq!(run.status.code(), Some(125));
+    assert!(
+        run.stderr.contains("libOpenCL.so") && run.stderr.contains("install"),
+        "{}",
+        run.stderr
+    );
 }
