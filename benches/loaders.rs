@@ -1,3 +1,0 @@
-//! What the loaders cost.
-
-fn main() {}

@@ -1,0 +1,143 @@
+//! Start-up time, heap and size, and the time that the command takes.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use crate::support::{Run, Sandbox, build};
+use crate::{Loader, idle_drivers, print_heading, print_row};
+
+const SYSTEM: &str = "/etc/OpenCL/vendors";
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Median milliseconds and heap bytes: of the floor, then of each loader. The runs are interleaved,
+/// so that a busy moment hits all alike.
+fn start(
+    sandbox: &Sandbox,
+    drivers: &[PathBuf],
+    loaders: &[Loader],
+    rounds: usize,
+    adjust: impl Fn(&Loader, Run) -> Run,
+) -> Vec<[f64; 2]> {
+    let client = || {
+        sandbox
+            .program(build::compile("benches/loaders/start.c", &["-O2"]))
+            .unset("LD_LIBRARY_PATH")
+    };
+    let mut samples = vec![Vec::new(); 1 + loaders.len()];
+    for _ in 0..rounds {
+        samples[0].push(client().arg("--direct").args(drivers).succeeds().stdout);
+        for (loader, samples) in loaders.iter().zip(&mut samples[1..]) {
+            let stdout = adjust(loader, client().arg(&loader.path)).succeeds().stdout;
+            samples.push(loader.answered(&stdout).collect());
+        }
+    }
+    let field = |samples: &[String], index| {
+        median(
+            samples
+                .iter()
+                .map(|line| line.split_whitespace().nth(index).unwrap().parse().unwrap())
+                .collect(),
+        )
+    };
+    samples.iter().map(|samples| [field(samples, 0), field(samples, 1)]).collect()
+}
+
+fn print_times(title: &str, results: &[[f64; 2]]) {
+    print_row(
+        title,
+        results.iter().map(|[time, _]| format!("{time:.0$}", if *time < 10.0 { 2 } else { 1 })),
+    );
+}
+
+fn system_drivers() -> Vec<PathBuf> {
+    let files = std::fs::read_dir(SYSTEM).unwrap().flatten();
+    files.map(|file| std::fs::read_to_string(file.path()).unwrap().trim().into()).collect()
+}
+
+pub fn measure(loaders: &[Loader]) {
+    let names = || {
+        ["no loader".to_owned()].into_iter().chain(loaders.iter().map(|loader| loader.name.clone()))
+    };
+    print_heading("Milliseconds from dlopen to the first device", names());
+    let mut heaps = Vec::new();
+    for (count, rounds) in [(1, 301), (3, 101), (10, 51), (100, 21), (500, 11)] {
+        let sandbox = Sandbox::new();
+        let results = start(
+            &sandbox,
+            &idle_drivers(&sandbox, &vec![""; count]),
+            loaders,
+            rounds,
+            |_, run| run,
+        );
+        print_times(&format!("idle drivers: {count}"), &results);
+        if count == 3 {
+            heaps = results
+                .iter()
+                .map(|[_, heap]| format!("{:.1}", (heap - results[0][1]) / 1024.0))
+                .collect();
+        }
+    }
+
+    // conda's loader reads the system's folder only when told to.
+    let sandbox = Sandbox::new();
+    let by_default = |loader: &Loader, run: Run| {
+        if loader.is_ours() {
+            run.unset("OCL_ICD_VENDORS")
+        } else {
+            run.env("OCL_ICD_VENDORS", SYSTEM)
+        }
+    };
+    print_times(
+        "the system's drivers, default search",
+        &start(&sandbox, &system_drivers(), loaders, 61, by_default),
+    );
+    sandbox.entry("vendors/pocl.icd", "libpocl.so.2");
+    let only_pocl = |loader: &Loader, run: Run| {
+        if loader.is_ours() { by_default(loader, run).env("CLMUX_DRIVERS", "pocl") } else { run }
+    };
+    print_times(
+        "PoCL alone (clmux: CLMUX_DRIVERS=pocl)",
+        &start(&sandbox, &["libpocl.so.2".into()], loaders, 61, only_pocl),
+    );
+
+    print_heading("KiB", names());
+    print_row("heap after start-up, 3 drivers", heaps);
+    let sizes = loaders.iter().map(|loader| stripped_size(&sandbox, &loader.path).to_string());
+    print_row("stripped library", ["0".to_owned()].into_iter().chain(sizes));
+
+    measure_command();
+}
+
+fn stripped_size(sandbox: &Sandbox, library: &Path) -> u64 {
+    build::tool(Command::new("strip").arg("-o").arg(sandbox.path("stripped")).arg(library));
+    sandbox.path("stripped").metadata().unwrap().len().div_ceil(1024)
+}
+
+fn measure_command() {
+    let commands = ["list", "doctor"];
+    print_heading(
+        "Milliseconds for the command",
+        commands.map(|command| format!("clmux {command}")).into_iter(),
+    );
+    let time = |run: &dyn Fn() -> Run| {
+        let once = |command| {
+            let (run, began) = (run().arg(command), Instant::now());
+            run.output();
+            began.elapsed().as_secs_f64() * 1e3
+        };
+        commands.map(|command| format!("{:.0}", median((0..5).map(|_| once(command)).collect())))
+    };
+    let clmux = build::release().join("clmux");
+    for count in [1, 10, 100, 500] {
+        let sandbox = Sandbox::new();
+        idle_drivers(&sandbox, &vec![""; count]);
+        print_row(&format!("idle drivers: {count}"), time(&|| sandbox.program(&clmux)));
+    }
+    let sandbox = Sandbox::new();
+    print_row("the system's drivers", time(&|| sandbox.program(&clmux).unset("OCL_ICD_VENDORS")));
+}
