@@ -48,7 +48,9 @@ fn link_with_versions() -> io::Result<()> {
             *nodes.entry(version).or_default() += &format!("    {name};\n");
         }
     }
-    let node = |(version, names)| format!("OPENCL_{version} {{\n  global:\n{names}}};\n");
+    // Without `local`, zig's linker also exports some of Rust's own symbols.
+    let node =
+        |(version, names)| format!("OPENCL_{version} {{\n  global:\n{names}  local: *;\n}};\n");
     let script = Path::new(&variable("OUT_DIR")).join("versions.map");
     fs::write(&script, nodes.into_iter().map(node).collect::<String>())?;
     link_arguments(&[&format!("-Wl,--version-script={}", script.display())]);

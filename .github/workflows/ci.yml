@@ -13,7 +13,10 @@ jobs:
   linux:
     runs-on: ubuntu-24.04
     # The tests are written against this system's drivers and programs.
-    container: rust:1.95-bookworm
+    container:
+      image: rust:1.95-bookworm
+      # Some tests mount folders in namespaces of their own.
+      options: --privileged
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4

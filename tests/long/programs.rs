@@ -37,9 +37,16 @@ fn pyopencl_kernels(python: impl AsRef<Path>) -> Comparison {
 
 /// `mode` is a feature of the client.
 fn opencl3_client(mode: &str) -> PathBuf {
-    let target = Path::new(build::SCRATCH).join("opencl3").join(mode);
+    let folder = Path::new(build::SCRATCH).join("opencl3").join(mode);
+    std::fs::create_dir_all(&folder).unwrap();
+    for (from, to) in
+        [("manifest.toml", "Cargo.toml"), ("Cargo.lock", "Cargo.lock"), ("main.rs", "main.rs")]
+    {
+        std::fs::copy(client("opencl3").join(from), folder.join(to)).unwrap();
+    }
+    let target = folder.join("target");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(client("opencl3")).args(["build", "--locked", "--features", mode]);
+    cargo.current_dir(&folder).args(["build", "--locked", "--features", mode]);
     tool(cargo.arg("--target-dir").arg(&target));
     target.join("debug/opencl3-client")
 }

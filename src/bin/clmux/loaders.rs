@@ -43,7 +43,8 @@ impl OwnLibrary {
         });
         found.ok_or_else(|| {
             let folders = folders.map(|folder| folder.display().to_string()).join(", ");
-            format!("clmux's {name} is in none of {folders}; build or install the library").into()
+            let advice = "run `make install` in clmux's source folder";
+            format!("clmux's {name} is in none of {folders}; {advice}").into()
         })
     }
 }

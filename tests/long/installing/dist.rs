@@ -45,7 +45,7 @@ fn the_tarball_has_the_interface_of_a_plain_build() {
     let library = prefix.path().join("lib/libOpenCL.so.1");
     let exports = |library: &Path| -> BTreeSet<String> {
         let symbols = inspect("nm --dynamic --defined-only --just-symbols", library);
-        symbols.lines().filter(|name| name.starts_with("cl")).map(String::from).collect()
+        symbols.lines().map(String::from).collect()
     };
     assert_eq!(exports(&library).len(), 134);
     assert_eq!(exports(&library), exports(&build::release().join("libOpenCL.so")));

@@ -39,7 +39,7 @@ fn make_install_outlives_its_clone_and_another_clone_uninstalls() {
 fn cargo_install_gives_the_command_which_says_how_to_get_the_library() {
     let scratch = scratch();
     let mut cargo = with_network(env!("CARGO"));
-    cargo.current_dir(&scratch).args(["install", "--locked", "--git", &url(), "clmux", "--root"]);
+    cargo.current_dir(&scratch).args(["install", "--locked", "--git", &url(), "--root"]);
     build::tool(cargo.arg(scratch.path()));
     let clmux = || on_pocl(scratch.path().join("bin/clmux"));
     for (subcommand, sign) in [("list", "Portable Computing Language"), ("doctor", "kernel ok")] {
@@ -49,7 +49,7 @@ fn cargo_install_gives_the_command_which_says_how_to_get_the_library() {
     let run = clmux().args(["run", "true"]).output();
     assert_eq!(run.status.code(), Some(125));
     assert!(
-        run.stderr.contains("libOpenCL.so") && run.stderr.contains("install"),
+        run.stderr.contains("libOpenCL.so") && run.stderr.contains("make install"),
         "{}",
         run.stderr
     );
