@@ -47,7 +47,9 @@ macro_rules! refusals {
             Failure::failure(STATUS)
         })*
 
-        /// Stands in for a function that the driver lacks.
+        /// Stands in for a function that the driver lacks. Callers compare the result, and inlining
+        /// could give each of them a copy at another address.
+        #[inline(never)]
         pub fn unsupported(slot: Slot) -> Function {
             match slot { $(Slot::$name => erase!($name, $name::<CL_INVALID_OPERATION>)),* }
         }

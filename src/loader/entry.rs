@@ -1,6 +1,6 @@
 //! Where every call comes in: one comparison with the function's gate, then a jump.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::calls;
 use crate::api::{Calls, Function, LiveTable, Route, Routing, SLOTS, Slot, Table, thunk};
@@ -15,7 +15,15 @@ static GATES: Table<AtomicUsize> = Table::new([const { AtomicUsize::new(CLOSED) 
 /// Where the other calls go.
 static PATHS: LiveTable = LiveTable::along::<First>();
 
-pub fn set(slot: Slot, path: Path) {
+/// Layers need every slot settled at start-up. Without them, each waits for its first call.
+static ALL_ARE_SET: AtomicBool = AtomicBool::new(false);
+
+pub fn set_all(path: impl Fn(Slot) -> Path) {
+    ALL_ARE_SET.store(true, Ordering::Relaxed);
+    Slot::ALL.into_iter().for_each(|slot| set(slot, path(slot)));
+}
+
+fn set(slot: Slot, path: Path) {
     PATHS.set(slot, path.function);
     GATES[slot].store(if path.is_open { OPEN } else { CLOSED }, Ordering::Release);
 }
@@ -47,8 +55,7 @@ impl Route for First {
             // A driver or layer is calling in during start-up.
             return calls::answered_by_loader(slot).unwrap_or_else(|| thunk::<Careful>(slot));
         };
-        // With layers, start-up has settled every slot.
-        if PATHS.function(slot) == thunk::<Self>(slot) {
+        if !ALL_ARE_SET.load(Ordering::Relaxed) {
             set(slot, calls::path(router, slot));
         }
         PATHS.function(slot)

@@ -6,7 +6,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::{calls, drivers, entry};
-use crate::api::{Calls, Slot, Table};
+use crate::api::{Calls, Table};
 use crate::discovery::Candidate;
 use crate::dispatch::{Path, Router};
 use crate::driver::{Loaders, Platform};
@@ -99,13 +99,10 @@ impl Opened {
 /// A function that no layer touches keeps its fast path.
 fn install(chain: &Chain, router: &Router) {
     let top = chain.link();
-    for slot in Slot::ALL {
+    entry::set_all(|slot| {
         let layered = Path { function: top[slot], is_open: false };
-        entry::set(
-            slot,
-            if top[slot] == chain.base(slot) { calls::path(router, slot) } else { layered },
-        );
-    }
+        if top[slot] == chain.base(slot) { calls::path(router, slot) } else { layered }
+    });
 }
 
 extern "C" fn finish_outermost() {
