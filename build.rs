@@ -30,7 +30,7 @@ fn main() -> io::Result<()> {
         _ => {
             link_elf("libOpenCL.so.1");
             link_with_versions()?;
-            link_unwinder_statically();
+            link_compactly();
         }
     }
     Ok(())
@@ -66,12 +66,15 @@ fn link_with_versions() -> io::Result<()> {
     Ok(())
 }
 
-/// Loading libgcc_s would cost more than the rest of start-up, and nothing here unwinds.
-fn link_unwinder_statically() {
+fn link_compactly() {
+    link_arguments(&["-Wl,--icf=all", "-Wl,-O2"]);
+    // Every slot of every table takes a relocation. glibc reads their packed form from 2.36.
     let linker = env::var("RUSTC_LINKER").unwrap_or_else(|_| "cc".into());
-    let archive = answer(&linker, "-print-file-name=libgcc_eh.a").unwrap_or_default();
-    if variable("CARGO_CFG_TARGET_ENV") == "gnu" && archive.is_absolute() {
-        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    let libc = answer(&linker, "-print-file-name=libc.so.6").and_then(|libc| fs::read(libc).ok());
+    if variable("CARGO_CFG_TARGET_ENV") == "gnu"
+        && String::from_utf8_lossy(&libc.unwrap_or_default()).contains("GLIBC_ABI_DT_RELR")
+    {
+        link_arguments(&["-Wl,-z,pack-relative-relocs"]);
     }
 }
 

@@ -9,15 +9,17 @@
 
 enum { COUNTED_REPEATS = 100, ROUNDS = 15, MAX_THREADS = 1024 };
 
+/* A loop for each side, since a processor predicts a call's first target better than its second. */
 #define A(index, type, name) FROM_WORD(type, words[index])
-#define X(name, result, kind, parameters, arguments)                                \
-    static void repeat_##name(void *function, const uint64_t *words, long count) {  \
-        while (count--) ((name##_type)function) arguments;                          \
+#define LOOP(side, name, arguments)                                                  \
+    static void side##name(void *function, const uint64_t *words, long count) {      \
+        while (count--) ((name##_type)function) arguments;                           \
     }
+#define X(name, result, kind, parameters, arguments) LOOP(loader_, name, arguments) LOOP(driver_, name, arguments)
 EACH_FUNCTION(X)
 #undef X
-#define X(name, ...) repeat_##name,
-static void (*const repeat[])(void *, const uint64_t *, long) = {EACH_FUNCTION(X)};
+#define X(name, ...) {loader_##name, driver_##name},
+static void (*const repeat[][2])(void *, const uint64_t *, long) = {EACH_FUNCTION(X)};
 
 static struct job {
     int slot;
@@ -39,7 +41,7 @@ static void *time_both(void *added) {
     for (int round = 0; round < 2 * ROUNDS; round++) {
         pthread_barrier_wait(&barrier);
         double start = now();
-        repeat[job.slot](job.functions[round % 2], job.words, job.repeats);
+        repeat[job.slot][round % 2](job.functions[round % 2], job.words, job.repeats);
         double took = now() - start;
         if (took < best[round % 2]) best[round % 2] = took;
     }
@@ -83,10 +85,10 @@ int main(int count, char **arguments) {
         if (slot == SLOT_clGetExtensionFunctionAddress) job.words[0] = (uintptr_t) "clNothingIDLE";
         if (slot == SLOT_clGetExtensionFunctionAddressForPlatform) job.words[0] = (uintptr_t)platform, job.words[1] = (uintptr_t) "clNothingIDLE";
 
-        repeat[slot](job.functions[0], job.words, 1);
+        repeat[slot][0](job.functions[0], job.words, 1);
         for (int side = 0; side < 2 && count == 4; side++) {
             CALLGRIND_ZERO_STATS;
-            repeat[slot](job.functions[side], job.words, COUNTED_REPEATS);
+            repeat[slot][side](job.functions[side], job.words, COUNTED_REPEATS);
             CALLGRIND_DUMP_STATS_AT(function->name);
         }
         if (count == 5) job.repeats = atol(arguments[4]), printf("%s %f\n", function->name, nanoseconds(atoi(arguments[3])));

@@ -62,7 +62,10 @@ impl Case {
         let layer = build::shared("benches/loaders/idle_layer.c", &["-O2"]);
         let layers =
             (0..self.layers).map(|index| sandbox.copy(&layer, format!("liblayer{index}.so")));
-        let client = build::compile("benches/loaders/calls.c", &["-O2"]);
+        let client = build::compile(
+            "benches/loaders/calls.c",
+            &["-O2", "-fno-ipa-icf", "-falign-functions=64"],
+        );
         let run =
             Run::new("sh").args(["-c", "exec \"$@\" 2>/dev/null", "sh"]).args(runner).arg(client);
         let run = sandbox.enter(run.heavy()).arg(&loader.path).arg(&drivers[0]).args(mode);

@@ -1,7 +1,8 @@
 //! Typed calls: each slot's signature, a method that calls it, and a thunk that forwards it.
 
+use super::status::CL_INVALID_OPERATION;
 use super::types::*;
-use super::{Function, Slot};
+use super::{Function, SLOTS, Slot, refusal};
 
 /// The given function as a [`Function`], after checking it against its slot's signature.
 macro_rules! erase {
@@ -72,10 +73,21 @@ macro_rules! calls {
             })*
         }
 
-        /// The function that forwards a call of `slot` along `R`.
-        pub const fn thunk<R: Route>(slot: Slot) -> Function {
-            match slot { $(Slot::$name => erase!($name, thunks::$name::<R>)),* }
+        /// No program can reach a Direct3D slot, so those get a refusal and take no code.
+        const fn all_thunks<R: Route>() -> [Function; SLOTS] {
+            [$(if const { Slot::$name.is_exported() } {
+                erase!($name, thunks::$name::<R>)
+            } else {
+                erase!($name, refusal::$name::<CL_INVALID_OPERATION>)
+            }),*]
         }
     };
 }
 opencl_functions!(calls);
+
+/// The function that forwards a call of `slot` along `R`.
+#[inline(always)]
+pub const fn thunk<R: Route>(slot: Slot) -> Function {
+    let all = const { &all_thunks::<R>() };
+    all[slot as usize]
+}

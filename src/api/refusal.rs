@@ -41,7 +41,7 @@ pub unsafe fn fail<T: Failure>(status: cl_int, errcode_ret: *mut cl_int) -> T {
 macro_rules! refusals {
     ($($name:ident $version:tt ($($argument:ident: $type:ty),*) -> $returned:ty, on $routing:ident $key:tt $(, fails $status:ident)?;)*) => {
         $(#[allow(unused_variables)]
-        unsafe extern "system" fn $name<const STATUS: cl_int>($($argument: $type),*) -> $returned {
+        pub(super) unsafe extern "system" fn $name<const STATUS: cl_int>($($argument: $type),*) -> $returned {
             // SAFETY: the caller's contract.
             $(unsafe { super::query::put($status, STATUS) };)?
             Failure::failure(STATUS)

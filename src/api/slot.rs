@@ -64,8 +64,14 @@ opencl_functions!(slots);
 
 impl Slot {
     /// Whether an extension defines the function, which makes it one to look up by name.
-    pub fn is_extension(self) -> bool {
-        let name = self.name();
-        name.ends_with("KHR") || name.ends_with("EXT") || name.contains("GL")
+    pub const fn is_extension(self) -> bool {
+        let mut rest = self.name().as_bytes();
+        loop {
+            match rest {
+                b"KHR" | b"EXT" | [b'G', b'L', ..] => return true,
+                [_, after @ ..] => rest = after,
+                [] => return false,
+            }
+        }
     }
 }

@@ -9,7 +9,7 @@
 /// - An empty version marks a Direct3D slot, which is not exported.
 /// - The key is the handle that picks the driver: one argument, or the first item of a counted
 ///   list. `Loader()` marks the functions that the loader answers itself.
-/// - `fails` names the argument that takes the status, where the result isn't the status.
+/// - `fails` names the last argument, which takes the status where the result isn't the status.
 #[macro_export]
 macro_rules! opencl_functions {
     ($consumer:ident) => { $consumer! {

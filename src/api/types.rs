@@ -30,6 +30,7 @@ aliases! {
 /// A pointer-sized value that passes through the loader unchanged.
 pub trait Opaque: Copy {
     const NULL: Self;
+    fn at(address: usize) -> Self;
     fn address(self) -> usize;
 }
 
@@ -45,6 +46,9 @@ macro_rules! opaque {
 
         impl Opaque for $name {
             const NULL: Self = Self(std::ptr::null_mut());
+            fn at(address: usize) -> Self {
+                Self(address as _)
+            }
             #[inline(always)]
             fn address(self) -> usize {
                 self.0 as usize
@@ -86,4 +90,11 @@ pub const CL_QUEUE_PROPERTIES: cl_queue_properties = 0x1093;
 
 /// What an ICD 2 driver's table holds in place of `clGetPlatformIDs` and `clUnloadCompiler`.
 /// The 32-bit tag is the low half of the 64-bit one.
-pub const CL_ICD2_TAG_KHR: usize = 0x4F50_454E_434C_3331_u64 as usize;
+const CL_ICD2_TAG_KHR: usize = 0x4F50_454E_434C_3331_u64 as usize;
+
+/// The top 32 bits decide: no 64-bit address has the tag's, and they fit in one instruction.
+#[inline(always)]
+pub fn is_icd2_tag(word: usize) -> bool {
+    const LOW_BITS: u32 = usize::BITS - 32;
+    word >> LOW_BITS == CL_ICD2_TAG_KHR >> LOW_BITS
+}

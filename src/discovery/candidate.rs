@@ -37,7 +37,7 @@ impl Candidate {
         Self { source, role, access: Access::Plain, rank: 0, ruled_out: None }
     }
 
-    pub(super) fn file(file: PathBuf, origin: Origin, role: Role) -> Self {
+    pub fn file(file: PathBuf, origin: Origin, role: Role) -> Self {
         let (library, ruled_out) = match entry_file::read(&file) {
             Ok(library) => (Some(library), None),
             Err(Reason::FileEmpty) if origin == Origin::User => {

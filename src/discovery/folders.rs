@@ -1,5 +1,6 @@
 //! Collects candidates from folders, within limits, and only from owners that may supply them.
 
+use std::collections::BinaryHeap;
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
@@ -110,11 +111,9 @@ impl Finder {
         with_subfolders: bool,
     ) -> io::Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         let paths = fs::read_dir(folder)?.map_while(Result::ok).map(|entry| entry.path());
-        let mut paths: Vec<_> = paths
-            .filter(|path| self.is_entry_file(path) || (with_subfolders && path.is_dir()))
-            .collect();
-        paths.sort_unstable();
-        Ok(paths.into_iter().partition(|path| self.is_entry_file(path)))
+        let wanted =
+            paths.filter(|path| self.is_entry_file(path) || (with_subfolders && path.is_dir()));
+        Ok(in_name_order(wanted).partition(|path| self.is_entry_file(path)))
     }
 
     fn has_room(&mut self) -> bool {
@@ -129,6 +128,12 @@ impl Finder {
         }
         !self.is_full
     }
+}
+
+/// By bytes, as `LC_ALL=C ls` does. A heap is a tenth of the code of the standard sort.
+pub fn in_name_order(paths: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
+    let heap: BinaryHeap<_> = paths.map(PathBuf::into_os_string).collect();
+    heap.into_sorted_vec().into_iter().map(PathBuf::from)
 }
 
 fn identity(metadata: &Metadata) -> Identity {

@@ -18,7 +18,7 @@ use crate::settings::{Settings, split_paths};
 
 const PREFIX_FOLDER: &str = "etc/OpenCL/vendors";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub places: Vec<Place>,
     pub drivers: Vec<Candidate>,

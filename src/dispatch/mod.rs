@@ -14,7 +14,7 @@ use once_cell::sync::OnceCell;
 pub use careful::Careful;
 use ownership::Ownership;
 pub use routes::own_slot;
-use routes::{Icd1, Icd2, Mixed, MixedWithGaps, Shared, Sole};
+use routes::{Icd1, Icd1WithGaps, Icd2, Mixed, Shared, Sole};
 
 use crate::api::query::context_property;
 use crate::api::types::{CL_CONTEXT_PLATFORM, Opaque, cl_context_properties, cl_platform_id};
@@ -80,6 +80,7 @@ impl Router {
     }
 
     /// The platform with this handle; the default one for NULL.
+    #[inline(always)]
     pub fn platform(&self, handle: cl_platform_id) -> Option<&'static Platform> {
         match handle.address() {
             0 => self.default,
@@ -88,6 +89,7 @@ impl Router {
     }
 
     /// The platform that context properties name; the default one if they name none.
+    #[inline(always)]
     pub unsafe fn platform_in(
         &self,
         properties: *const cl_context_properties,
@@ -127,9 +129,9 @@ impl Router {
             }
         }
         let function = match (has_icd1 && is_sound, has_icd2) {
-            (true, false) => thunk::<Icd1>(slot),
-            (true, true) if is_filled => thunk::<Mixed>(slot),
-            (true, true) => thunk::<MixedWithGaps>(slot),
+            (true, false) if is_filled => thunk::<Icd1>(slot),
+            (true, false) => thunk::<Icd1WithGaps>(slot),
+            (true, true) => thunk::<Mixed>(slot),
             (false, true) if !has_icd1 => thunk::<Icd2>(slot),
             (false, _) => thunk::<Careful>(slot),
         };

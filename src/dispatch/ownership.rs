@@ -7,8 +7,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Careful;
 use super::address_map::AddressMap;
+use super::routes::Shared;
 use crate::api::status::CL_SUCCESS;
 use crate::api::types::*;
 use crate::api::{Function, Route, Routing, Slot};
@@ -132,7 +132,7 @@ unsafe extern "system" fn create_sub_devices<P, const EXT: bool>(
     let ownership = super::Router::get().and_then(|router| router.ownership.as_ref());
     // SAFETY: the caller's contract; slots are typed.
     unsafe {
-        let create = Careful::target(slot, parent.address()).cast::<CreateSubDevices<P>>();
+        let create = Shared::target(slot, parent.address()).cast::<CreateSubDevices<P>>();
         let mut count = 0;
         let status = create(
             parent,

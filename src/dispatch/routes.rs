@@ -1,8 +1,11 @@
 //! The fast routes. Each compiles to a few instructions and a jump, and is right only under the
 //! condition that its comment states, which `Router::path` checks.
 
+use std::hint::unreachable_unchecked;
+use std::sync::atomic::{Ordering, compiler_fence};
+
 use super::{Careful, ICD_PATHS, ROUTER, Router};
-use crate::api::types::CL_ICD2_TAG_KHR;
+use crate::api::types::is_icd2_tag;
 use crate::api::{Calls, Function, Route, Slot, thunk};
 
 /// One slot of the table that the handle's `word`th word points at.
@@ -36,7 +39,7 @@ unsafe fn loader_slot(handle: usize, slot: Slot) -> Function {
 #[inline(always)]
 pub(super) unsafe fn is_icd2(handle: usize) -> bool {
     // SAFETY: as above.
-    unsafe { **(handle as *const *const usize) == CL_ICD2_TAG_KHR }
+    is_icd2_tag(unsafe { **(handle as *const *const usize) })
 }
 
 /// Defines a route from its answer for a handle that isn't NULL.
@@ -65,14 +68,22 @@ fn careful(slot: Slot) -> Function {
     thunk::<Careful>(slot)
 }
 
-/// Tells the compiler to keep the branch that calls this out of the way.
+/// Keeps the branch that calls this out of the way. The fence is no instruction: it stops the
+/// compiler from working out both sides and choosing one.
 #[cold]
-#[inline(always)]
-fn rarely() {}
+#[inline]
+fn rarely() {
+    compiler_fence(Ordering::Acquire);
+}
+
+route! {
+    /// All drivers are ICD 1, and each has this slot filled.
+    Icd1, |slot, handle| own_slot(handle, slot)
+}
 
 route! {
     /// All drivers are ICD 1, and each has this slot, filled or empty.
-    Icd1, |slot, handle| slot_through(handle, 0, slot).unwrap_or_else(|| careful(slot))
+    Icd1WithGaps, |slot, handle| slot_through(handle, 0, slot).unwrap_or_else(|| careful(slot))
 }
 
 route! {
@@ -81,13 +92,8 @@ route! {
 }
 
 route! {
-    /// All drivers are ICDs, and the ICD 1 ones have this slot filled.
-    Mixed, |slot, handle| if is_icd2(handle) { loader_slot(handle, slot) } else { own_slot(handle, slot) }
-}
-
-route! {
     /// All drivers are ICDs, and the ICD 1 ones have this slot, filled or empty.
-    MixedWithGaps, |slot, handle| if is_icd2(handle) { loader_slot(handle, slot) } else { Icd1::target(slot, handle) }
+    Mixed, |slot, handle| if is_icd2(handle) { loader_slot(handle, slot) } else { Icd1WithGaps::target(slot, handle) }
 }
 
 route! {
@@ -95,12 +101,21 @@ route! {
     Sole, |slot, _| router().sole.as_ref().unwrap_unchecked()[slot]
 }
 
-route! {
-    /// A direct driver shares the process with ICDs.
-    Shared, |slot, handle| if router().ownership.as_ref().unwrap_unchecked().is_direct(slot, handle) {
-        Sole::target(slot, handle)
-    } else {
-        ICD_PATHS.function(slot)
+/// A direct driver shares the process with ICDs. NULL counts as its handle, which saves a test.
+pub struct Shared;
+
+impl Route for Shared {
+    #[inline(always)]
+    unsafe fn target(slot: Slot, handle: usize) -> Function {
+        // SAFETY: the caller's contract, and the route's condition.
+        unsafe {
+            let Some(ownership) = &router().ownership else { unreachable_unchecked() };
+            if ownership.is_direct(slot, handle) {
+                Sole::target(slot, handle)
+            } else {
+                ICD_PATHS.function(slot)
+            }
+        }
     }
 }
 

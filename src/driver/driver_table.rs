@@ -23,6 +23,8 @@ pub struct DriverTable {
     symbols: Option<&'static Symbols>,
     /// How many slots the platform's version vouches for, and that look right.
     promised: usize,
+    /// The same, or 0 if any of them has to be rebound.
+    plain: usize,
     /// The table's length plus one. Found when a later slot is first needed, since that takes time.
     length: OnceNonZeroUsize,
 }
@@ -40,11 +42,16 @@ impl DriverTable {
             known.map_or(Slot::clGetExtensionFunctionAddress, |(_, last)| *last) as usize + 1;
         let image = symbols.and_then(|symbols| symbols.image).map(|image| (image.span(), image));
         // Lenient, since a driver may generate its functions or keep them in another library.
+        let mut is_plain = true;
         let promised = count_sound(address, 0..claimed, memory, |memory, value| match &image {
             Some((span, image)) if span.contains(&value) => image.is_executable(value),
-            _ => memory.is_readable(value),
+            _ => {
+                is_plain &= symbols.is_none_or(|symbols| !symbols.is_in_a_loader(value));
+                memory.is_readable(value)
+            }
         });
-        let table = Self { address, symbols, promised, length: OnceNonZeroUsize::new() };
+        let plain = if is_plain { promised } else { 0 };
+        let table = Self { address, symbols, promised, plain, length: OnceNonZeroUsize::new() };
         if promised < claimed {
             table.length.get_or_init(|| std::num::NonZeroUsize::MIN.saturating_add(promised));
         }
@@ -77,10 +84,28 @@ impl DriverTable {
         let index = slot as usize;
         // SAFETY: slots below either bound were found readable; nothing is unloaded.
         (index < self.promised || index < self.length())
-            .then(|| unsafe { (self.address as *const Option<Function>).add(index).read() })
+            .then(|| unsafe { self.read_unchecked(slot) })
     }
 
+    /// # Safety
+    /// The slot can be read.
+    unsafe fn read_unchecked(&self, slot: Slot) -> Option<Function> {
+        // SAFETY: as above.
+        unsafe { (self.address as *const Option<Function>).add(slot as usize).read() }
+    }
+
+    #[inline(always)]
     pub fn function(&self, slot: Slot) -> Option<Function> {
+        // SAFETY: slots below this bound were found readable; nothing is unloaded.
+        if (slot as usize) < self.plain {
+            unsafe { self.read_unchecked(slot) }
+        } else {
+            self.rebound(slot)
+        }
+    }
+
+    #[cold]
+    fn rebound(&self, slot: Slot) -> Option<Function> {
         let function = self.read(slot)??;
         match self.symbols {
             Some(symbols) => symbols.rebind(slot, function),

@@ -77,7 +77,7 @@ impl Lister {
             self.memory.word(handle.address(), 0).ok_or("its platform handle points at nothing")?;
         let first = self.memory.word(table, 0).ok_or("its platform has no dispatch table")?;
         let second = self.memory.word(table, Slot::clUnloadCompiler as usize);
-        match (first == CL_ICD2_TAG_KHR, second == Some(CL_ICD2_TAG_KHR)) {
+        match (is_icd2_tag(first), second.is_some_and(is_icd2_tag)) {
             (first, second) if first == second => Ok((table, first)),
             _ => Err("its table has the ICD 2 tag in only one of the two slots"),
         }

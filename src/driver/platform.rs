@@ -29,6 +29,7 @@ pub struct Platform {
 }
 
 impl Calls for Platform {
+    #[inline(always)]
     fn function(&self, slot: Slot) -> Function {
         match &self.kind {
             Kind::Icd1(table) => table.function(slot).unwrap_or_else(|| refusal::unsupported(slot)),
@@ -86,13 +87,14 @@ impl Platform {
     /// An extension function of this platform.
     pub fn extension(&self, name: &CStr) -> Option<Function> {
         let slot = Slot::clGetExtensionFunctionAddressForPlatform;
-        if self.function(slot) == refusal::unsupported(slot) {
-            return self.vendor_extension(name);
-        }
         // SAFETY: the platform's own handle, and a C string.
         let found =
             unsafe { self.clGetExtensionFunctionAddressForPlatform(self.handle, name.as_ptr()) };
-        Function::new(found).or_else(|| self.direct_export(name))
+        Function::new(found).or_else(|| {
+            // Before OpenCL 1.2, there is only the driver's lookup.
+            let is_old = self.function(slot) == refusal::unsupported(slot);
+            if is_old { self.vendor_extension(name) } else { self.direct_export(name) }
+        })
     }
 
     /// An extension function of this platform's driver, by OpenCL 1.0's lookup.

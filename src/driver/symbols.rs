@@ -124,13 +124,13 @@ impl Symbols {
         }
     }
 
-    pub(super) fn is_bound_to_loader(&self, function: Function) -> bool {
-        self.loaders.contain(function)
+    pub(super) fn is_in_a_loader(&self, address: usize) -> bool {
+        Function::new(address as _).is_some_and(|function| self.loaders.contain(function))
     }
 
     /// `function`, or the driver's own symbol where `function` was bound to a loader's.
     pub(super) fn rebind(&self, slot: Slot, function: Function) -> Option<Function> {
-        if self.is_bound_to_loader(function) { self.export(slot) } else { Some(function) }
+        if self.loaders.contain(function) { self.export(slot) } else { Some(function) }
     }
 
     /// Asks the driver's `clGetExtensionFunctionAddress`.

@@ -5,6 +5,8 @@
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 pub mod clmux;
+#[cfg(all(target_os = "linux", panic = "abort", not(target_arch = "arm")))]
+mod no_unwinder;
 #[cfg(any(target_os = "android", feature = "simulation"))]
 mod qualcomm;
 

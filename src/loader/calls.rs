@@ -45,24 +45,33 @@ unsafe extern "system" fn clCreateContextFromType(
 ) -> cl_context {
     // SAFETY: the caller's contract.
     unsafe {
-        let Some(platform) = Router::get().and_then(|router| router.platform_in(list)) else {
-            return fail(CL_INVALID_PLATFORM, errcode_ret);
+        let create = |platform: &Platform, list| {
+            platform.clCreateContextFromType(list, kind, notify, user_data, errcode_ret)
         };
-        // A driver with several platforms must be told which one is our default.
-        if platform.has_siblings && context_property(list, CL_CONTEXT_PLATFORM).is_none() {
-            let pairs =
-                properties(list).chain([(CL_CONTEXT_PLATFORM, platform.handle.address() as _)]);
-            let named: Vec<_> = pairs.flat_map(<[_; 2]>::from).chain([0]).collect();
-            return platform.clCreateContextFromType(
-                named.as_ptr(),
-                kind,
-                notify,
-                user_data,
-                errcode_ret,
-            );
+        match Router::get().and_then(|router| router.platform_in(list)) {
+            // A driver with several platforms must be told which one is our default.
+            Some(platform) if platform.has_siblings => {
+                create(platform, naming(platform, list).as_ptr())
+            }
+            Some(platform) => create(platform, list),
+            None => fail(CL_INVALID_PLATFORM, errcode_ret),
         }
-        platform.clCreateContextFromType(list, kind, notify, user_data, errcode_ret)
     }
+}
+
+/// The properties, with this platform added unless they name one.
+#[cold]
+unsafe fn naming(
+    platform: &Platform,
+    list: *const cl_context_properties,
+) -> Vec<cl_context_properties> {
+    // SAFETY: the caller's contract.
+    let (given, named) = unsafe { (properties(list), context_property(list, CL_CONTEXT_PLATFORM)) };
+    let added = named.is_none().then_some((CL_CONTEXT_PLATFORM, platform.handle.address() as _));
+    let mut all = Vec::new();
+    given.chain(added).for_each(|(name, value)| all.extend([name, value]));
+    all.push(0);
+    all
 }
 
 unsafe extern "system" fn clGetGLContextInfoKHR(

@@ -3,8 +3,6 @@
 use std::ffi::CStr;
 use std::ptr::null_mut;
 
-use once_cell::race::OnceBox;
-
 use super::entry::Gate;
 use crate::api::query::answer_text;
 use crate::api::status::{CL_INVALID_OPERATION, CL_INVALID_VALUE};
@@ -43,36 +41,46 @@ unsafe fn look_up(
     if name.is_null() {
         return null_mut();
     }
-    // SAFETY: the caller's contract; both queries are function pointers.
-    let found = unsafe {
-        let name = CStr::from_ptr(name);
-        match name.to_bytes() {
-            b"clGetICDLoaderInfoOCLICD" => {
-                Some(Function::erase::<GetLoaderInfo>(clGetICDLoaderInfoOCLICD))
-            }
-            b"clmuxGetReport" => Some(Function::erase::<GetReport>(clmuxGetReport)),
-            // A program could use these to take a driver from under its loader.
-            b"clIcdGetPlatformIDsKHR"
-            | b"clIcdGetFunctionAddressForPlatformKHR"
-            | b"clIcdSetPlatformDispatchDataKHR" => None,
-            bytes => dispatched(bytes).or_else(|| ask_drivers(Router::get()?, name)),
-        }
-    };
-    found.map_or(null_mut(), Function::pointer)
+    // SAFETY: the caller's contract.
+    let name = unsafe { CStr::from_ptr(name) };
+    own_answer(name.to_bytes())
+        .unwrap_or_else(|| ask_drivers(Router::get()?, name))
+        .map_or(null_mut(), Function::pointer)
 }
 
-/// An extension function that has a slot is given as ours, which works for every platform.
-fn dispatched(name: &[u8]) -> Option<Function> {
-    static EXTENSIONS: OnceBox<Vec<(&str, Slot)>> = OnceBox::new();
-    let extensions = EXTENSIONS.get_or_init(|| {
-        let slots = Slot::ALL.into_iter().filter(|slot| slot.is_extension() && slot.is_exported());
-        Box::new(slots.map(|slot| (slot.name(), slot)).collect())
-    });
-    extensions
-        .iter()
-        .find(|(known, _)| known.as_bytes() == name)
-        .map(|&(_, slot)| thunk::<Gate>(slot))
+/// `None` for a name that is left to the drivers.
+#[inline(never)]
+fn own_answer(name: &[u8]) -> Option<Option<Function>> {
+    // A program could use these to take a driver from under its loader.
+    let is_withheld = name == b"clIcdGetPlatformIDsKHR"
+        || name == b"clIcdGetFunctionAddressForPlatformKHR"
+        || name == b"clIcdSetPlatformDispatchDataKHR";
+    // SAFETY: both queries are function pointers.
+    let own = if name == b"clGetICDLoaderInfoOCLICD" {
+        Some(unsafe { Function::erase::<GetLoaderInfo>(clGetICDLoaderInfoOCLICD) })
+    } else if name == b"clmuxGetReport" {
+        Some(unsafe { Function::erase::<GetReport>(clmuxGetReport) })
+    } else {
+        dispatched(name)
+    };
+    (is_withheld || own.is_some()).then_some(own)
 }
+
+macro_rules! dispatched {
+    ($($name:ident $version:tt $arguments:tt -> $returned:ty, on $routing:ident $key:tt $(, fails $status:ident)?;)*) => {
+        /// An extension function that has a slot is given as ours, which works for every platform.
+        #[inline(always)]
+        fn dispatched(name: &[u8]) -> Option<Function> {
+            $(if const { Slot::$name.is_extension() && Slot::$name.is_exported() }
+                && name == stringify!($name).as_bytes()
+            {
+                return Some(const { thunk::<Gate>(Slot::$name) });
+            })*
+            None
+        }
+    };
+}
+opencl_functions!(dispatched);
 
 type GetLoaderInfo = unsafe extern "system" fn(cl_uint, size_t, *mut c_void, *mut size_t) -> cl_int;
 

@@ -34,16 +34,15 @@ thread_local! {
 
 /// Starts as this process's settings say. `None` to a driver or layer that calls in meanwhile.
 pub fn start() -> Option<&'static Report> {
-    start_with(|_, _| {})
+    start_with(|settings| Plan::new(settings))
 }
 
-/// Like [`start`], but lets the caller edit the settings and the plan that was made from them.
-pub fn start_with(edit: impl FnOnce(&mut Settings, &mut Plan)) -> Option<&'static Report> {
+/// Like [`start`], but the caller makes the plan, and may edit the settings.
+pub fn start_with(plan: impl FnOnce(&mut Settings) -> Plan) -> Option<&'static Report> {
     if REPORT.get().is_none() && !IS_STARTING.replace(true) {
         let mut settings = Settings::of_this_process();
         logging::start(&settings);
-        let mut plan = Plan::new(&settings);
-        edit(&mut settings, &mut plan);
+        let plan = plan(&mut settings);
         load(&settings, plan);
         IS_STARTING.set(false);
     }

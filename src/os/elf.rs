@@ -57,7 +57,9 @@ impl Image {
             // SAFETY: the linker passes a valid record and our pointer; nothing is unloaded.
             unsafe {
                 let (info, (wanted, found)) = (&*info, &mut *search.cast::<Search>());
-                if !info.dlpi_phdr.is_null() {
+                // Most images lie above the address, since the newest are mapped lowest.
+                let is_above = (wanted.wrapping_sub(info.dlpi_addr as usize) as isize) < 0;
+                if !is_above && !info.dlpi_phdr.is_null() {
                     let segments = slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into());
                     let image =
                         Image { base: info.dlpi_addr as usize, segments, path: "".as_ref() };

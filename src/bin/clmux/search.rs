@@ -10,9 +10,6 @@ use crate::loaders::OwnLibrary;
 pub struct Search {
     pub settings: Settings,
     pub plan: Plan,
-    /// Whether this command's own place would lead to other drivers. If not, a probe can keep the
-    /// plan that its loader makes anyway.
-    pub is_for_another: bool,
 }
 
 impl Search {
@@ -21,14 +18,11 @@ impl Search {
         let own = Settings::of_this_process();
         let library = library.or_else(|| Some(OwnLibrary::find().ok()?.file));
         let library = library.or_else(|| own.program.clone());
-        let search = Self::with(Settings { program, library, ..own.clone() });
-        let sources =
-            |plan: &Plan| plan.drivers.iter().map(|it| it.source.clone()).collect::<Vec<_>>();
-        Self { is_for_another: sources(&search.plan) != sources(&Plan::new(&own)), ..search }
+        Self::with(Settings { program, library, ..own })
     }
 
     fn with(settings: Settings) -> Self {
-        Self { plan: Plan::new(&settings), settings, is_for_another: true }
+        Self { plan: Plan::new(&settings), settings }
     }
 
     /// Drivers and layers are numbered together, drivers first.

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use clmux_core::discovery::Role;
 use clmux_core::report::Reason;
 
 use crate::Result;
@@ -92,7 +93,10 @@ impl<'a> Survey<'a> {
             }
             let _task = Task::new(format_args!("Checking {}", candidate.source));
             let began = Instant::now();
-            let Answer { listing, death, .. } = self.ask_some(&[member], &Request::default())?;
+            let is_from_folder = candidate.role == Role::Found && !self.search.is_layer(member);
+            let file = candidate.source.file.clone().filter(|_| is_from_folder);
+            let Answer { listing, death, .. } =
+                self.ask_some(&[member], &Request { file, ..Request::default() })?;
             let time = death.is_none().then(|| began.elapsed());
             let attempt = listing.and_then(|mut listing| listing.attempts.pop());
             let (outcome, hides_later) = match (death, attempt) {

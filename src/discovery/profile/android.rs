@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Profile, built_in};
 use crate::api::status::{CL_INVALID_VALUE, Status};
 use crate::discovery::entry_file::is_bare;
-use crate::discovery::folders::{Finder, Trust};
+use crate::discovery::folders::{Finder, Trust, in_name_order};
 use crate::discovery::{Candidate, Role};
 use crate::os::{Access, OpenError};
 use crate::report::{Note, Origin, Reason};
@@ -66,10 +66,7 @@ fn icd_files(settings: &Settings, vendor_folder: &Path) -> Vec<Candidate> {
 fn mali_by_chip(egl: &Path) -> Vec<Candidate> {
     let entries = fs::read_dir(egl).into_iter().flatten().map_while(Result::ok);
     let chips = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
-    let mut libraries: Vec<PathBuf> =
-        chips.map(|chip| chip.path().join("libGLES_mali.so")).collect();
-    libraries.sort_unstable();
-    libraries.into_iter().map(built_in).collect()
+    in_name_order(chips.map(|chip| chip.path().join("libGLES_mali.so"))).map(built_in).collect()
 }
 
 pub fn explain(settings: &Settings, candidate: &Candidate, reason: Reason) -> Reason {

@@ -6,8 +6,10 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::sync::mpsc;
 use std::thread;
 
-use clmux_core::discovery::Plan;
+use clmux_core::discovery::{Candidate, Plan, Role};
 use clmux_core::loader;
+use clmux_core::report::Origin;
+use clmux_core::settings::Settings;
 
 use super::messages::{Message, Request, Stage};
 use super::{kernel, listing};
@@ -23,25 +25,15 @@ pub fn answer(request: &Request) -> Result<()> {
     unsafe { libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 }) };
 
     let mut kept = Vec::new();
-    let report = loader::start_with(|settings, plan| {
-        if request.library.is_some() {
-            (settings.program, settings.library) =
-                (request.program.clone(), request.library.clone());
-            *plan = Plan::new(settings);
-        }
+    let report = loader::start_with(|settings| {
+        (settings.program, settings.library) = (request.program.clone(), request.library.clone());
         if request.unfiltered {
             settings.devices.clear();
         }
-
-        let mut members = 0..;
-        for candidates in [&mut plan.drivers, &mut plan.layers] {
-            let numbered = candidates.drain(..).zip(&mut members);
-            let wanted =
-                numbered.filter(|(_, member)| request.members.binary_search(member).is_ok());
-            let wanted: Vec<_> = wanted.collect();
-            candidates.extend(wanted.iter().map(|(candidate, _)| candidate.clone()));
-            kept.extend(wanted);
-        }
+        let plan = plan(request, settings);
+        let candidates = plan.drivers.iter().chain(&plan.layers).cloned();
+        kept.extend(candidates.zip(request.members.iter().copied()));
+        plan
     });
     send(Message::Entered(Stage::Listing))?;
     let (listing, devices) = listing::list(report.ok_or("the loader did not start")?, &kept);
@@ -57,6 +49,21 @@ pub fn answer(request: &Request) -> Result<()> {
     }
     // The drivers' exit handlers run, as in any program: a damaged heap often shows only then.
     send(Message::Entered(Stage::Exit))
+}
+
+/// The search, cut down to the members that are asked for.
+fn plan(request: &Request, settings: &Settings) -> Plan {
+    if let Some(file) = &request.file {
+        let driver = Candidate::file(file.clone(), Origin::System, Role::Found);
+        return Plan { drivers: vec![driver], ..Plan::default() };
+    }
+    let (mut plan, mut members) = (Plan::new(settings), 0..);
+    let mut is_wanted = |_: &Candidate| {
+        members.next().is_some_and(|member| request.members.binary_search(&member).is_ok())
+    };
+    plan.drivers.retain(&mut is_wanted);
+    plan.layers.retain(&mut is_wanted);
+    plan
 }
 
 /// Moves the parent's socket from standard input to where no driver will use it.

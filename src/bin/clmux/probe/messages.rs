@@ -12,6 +12,9 @@ use crate::outcome::Outcome;
 pub struct Request {
     /// The drivers and layers to keep, by their numbers in the search, ascending
     pub members: Vec<usize>,
+    /// The .icd file of the one member, which saves each of many probes from reading them all
+    #[arg(long)]
+    pub file: Option<PathBuf>,
     /// Ignore CLMUX_DEVICES, whose indices hold only for the whole set
     #[arg(long)]
     pub unfiltered: bool,
@@ -33,6 +36,7 @@ impl Request {
     pub fn arguments(&self) -> Vec<OsString> {
         let options = [
             ("--kernels-from=", self.kernels_from.map(|first| first.to_string().into())),
+            ("--file=", self.file.clone().map(OsString::from)),
             ("--device=", self.device.clone().map(OsString::from)),
             ("--program=", self.program.clone().map(OsString::from)),
             ("--library=", self.library.clone().map(OsString::from)),

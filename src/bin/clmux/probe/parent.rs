@@ -69,9 +69,7 @@ enum Event {
 
 pub fn ask(search: &Search, mut request: Request, limit: Duration) -> Result<Answer> {
     let settings = &search.settings;
-    if search.is_for_another {
-        (request.program, request.library) = (settings.program.clone(), settings.library.clone());
-    }
+    (request.program, request.library) = (settings.program.clone(), settings.library.clone());
     let is_logging = settings.log.to_level().is_some() || settings.trace.is_some();
     let probe = Probe::start(&request, is_logging)?;
 
