@@ -109,14 +109,14 @@ impl Lister {
         // Another loader in the process may call through this, so it is a plain table, for good.
         let table =
             Table::from_fn(|slot| function(slot).unwrap_or_else(|| refusal::unsupported(slot)));
-        let table = Box::leak(Box::new(table));
+        let table = Box::new(table);
         // SAFETY: cl_khr_icd's signature.
-        unsafe { set.cast::<SetDispatchData>()(handle, table) };
+        unsafe { set.cast::<SetDispatchData>()(handle, &*table) };
         match self.memory.word(handle.address(), 1) {
             None | Some(0) => {
                 Err("it has the ICD 2 tag but doesn't keep the loader's dispatch data")
             }
-            Some(_) => Ok(Kind::Icd2(table)),
+            Some(_) => Ok(Kind::Icd2(Box::leak(table))),
         }
     }
 

@@ -30,7 +30,7 @@ impl Layer {
 
 pub struct Chain {
     base: Table,
-    /// Innermost first, each with the table that it calls. A finished layer leaves `None`.
+    /// Innermost first, each with the table that it calls. A finished or failed layer leaves `None`.
     links: Vec<(&'static LiveTable, Option<Layer>)>,
 }
 
@@ -46,10 +46,12 @@ impl Chain {
         start: impl FnOnce(&'static LiveTable) -> Result<Layer, E>,
     ) -> Result<bool, E> {
         let beneath = Box::leak(Box::new(LiveTable::new(&self.link())));
-        let layer = start(beneath)?;
-        let needs_finishing = layer.finish.is_some();
-        self.links.push((beneath, Some(layer)));
-        Ok(needs_finishing)
+        let (outcome, layer) = match start(beneath) {
+            Ok(layer) => (Ok(layer.finish.is_some()), Some(layer)),
+            Err(error) => (Err(error), None),
+        };
+        self.links.push((beneath, layer));
+        outcome
     }
 
     /// Takes out the outermost layer that needs finishing.

@@ -14,8 +14,8 @@ use crate::report::{Entry, Reason};
 use crate::settings::Settings;
 use crate::text::Printable;
 
-/// What each driver has answered, by its entry point.
-type Listings = BTreeMap<usize, Result<&'static [Platform], Reason>>;
+/// Each driver and what it has answered, by its entry point.
+type Listings = BTreeMap<usize, (&'static Symbols, Result<&'static [Platform], Reason>)>;
 
 /// Drivers are called only under this lock, and each is listed once, however many threads race.
 static LISTINGS: Mutex<Listings> = Mutex::new(BTreeMap::new());
@@ -72,9 +72,10 @@ fn open_and_list(candidate: &Candidate, loaders: &Loaders) -> Result<&'static [P
     let is_android_vendor = candidate.role == Role::AndroidVendor;
     let symbols = Symbols::resolve(open(candidate)?, loaders, is_android_vendor)?;
     let mut listings = take_turn();
-    let listing = listings.entry(symbols.entry().unwrap_or_default()).or_insert_with(|| {
-        list_platforms(Box::leak(Box::new(symbols)), is_android_vendor)
-            .map(|platforms| &*Box::leak(platforms.into_boxed_slice()))
+    let (_, listing) = listings.entry(symbols.entry().unwrap_or_default()).or_insert_with(|| {
+        let symbols = &*Box::leak(Box::new(symbols));
+        let platforms = list_platforms(symbols, is_android_vendor);
+        (symbols, platforms.map(|platforms| &*Box::leak(platforms.into_boxed_slice())))
     });
     listing.clone()
 }

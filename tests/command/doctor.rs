@@ -93,6 +93,17 @@ fn a_phone_s_driver_is_opened_in_the_first_place_that_has_it() {
 }
 
 #[test]
+fn a_phone_is_healthy_once_any_place_has_its_driver() {
+    let machine = Machine::simulating("android");
+    machine.write("root/vendor/lib64/libOpenCL.so", "");
+    machine.doctor().assert_problem(&["android", "empty file"]);
+    let mali = machine.install_as("unused.icd", "mali", "gpus=1 cpus=0");
+    machine.copy(mali, "root/vendor/lib64/egl/libGLES_mali.so");
+    machine.doctor().assert_healthy();
+    assert_has(&machine.clmux("doctor").succeeds().stdout, &["passed over", "empty file"]);
+}
+
+#[test]
 fn a_hidden_file_is_never_opened_unless_the_first_fails_to() {
     let machine = Machine::simulating("linux");
     let first = machine.install_as(format!("{USER}/x.icd"), "first", "");

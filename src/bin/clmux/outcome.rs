@@ -15,6 +15,8 @@ pub enum Verdict {
     NotInstalled,
     Hidden,
     Duplicate,
+    /// A place for the phone's driver that failed, where a later one has it.
+    PassedOver,
     Disabled,
     Excluded,
     MissingLibrary,
@@ -48,7 +50,8 @@ impl Verdict {
 
     pub fn is_fault(self) -> bool {
         use Verdict::*;
-        !matches!(self, Ok | NoDevices | NotInstalled | Hidden | Duplicate) && !self.is_by_choice()
+        !matches!(self, Ok | NoDevices | NotInstalled | Hidden | Duplicate | PassedOver)
+            && !self.is_by_choice()
     }
 
     /// Whether it can take a program down with it.

@@ -37,7 +37,20 @@ impl<'a> Survey<'a> {
         let mut survey = Self { search, limit, outcomes, times, survivors, listing };
         survey.try_each_alone()?;
         survey.try_together()?;
+        survey.excuse_other_places();
         Ok(survey)
+    }
+
+    /// Android's candidates are places to look for one driver, so one that works is enough.
+    fn excuse_other_places(&mut self) {
+        let verdicts: Vec<_> = (self.outcomes.iter_mut())
+            .filter(|(member, _)| self.search.candidate(**member).role == Role::AndroidVendor)
+            .map(|(_, outcome)| &mut outcome.verdict)
+            .collect();
+        if verdicts.iter().any(|verdict| **verdict == Verdict::Ok) {
+            let failed = verdicts.into_iter().filter(|it| it.is_fault() && !it.is_fatal());
+            failed.for_each(|verdict| *verdict = Verdict::PassedOver);
+        }
     }
 
     fn ask(&self, request: Request) -> Result<Answer> {

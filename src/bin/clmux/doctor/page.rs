@@ -106,7 +106,9 @@ fn entry(entry: &Entry) -> Vec<Vec<Cell>> {
         cell(PLAIN, source),
     ]];
     // A fault has been explained above, and the other verdicts say all there is.
-    if verdict.is_by_choice() || matches!(verdict, Verdict::Hidden | Verdict::Duplicate) {
+    if verdict.is_by_choice()
+        || matches!(verdict, Verdict::Hidden | Verdict::Duplicate | Verdict::PassedOver)
+    {
         rows.push(vec![cell(PLAIN, ""), cell(FAINT, outcome.cause())]);
     }
     rows
