@@ -3,8 +3,8 @@
  *   calls LOADER DRIVER count             under callgrind: one dump for each loop
  *   calls LOADER DRIVER THREADS REPEATS   prints "name nanoseconds-added" for each export */
 #include "api.h"
+#include "clock.h"
 #include <pthread.h>
-#include <time.h>
 #include <valgrind/callgrind.h>
 
 enum { COUNTED_REPEATS = 100, ROUNDS = 15, MAX_THREADS = 1024 };
@@ -29,20 +29,14 @@ static struct job {
 } job;
 static pthread_barrier_t barrier;
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1e9 + time.tv_nsec;
-}
-
 /* The best round of each, since noise only ever adds. */
 static void *time_both(void *added) {
     double best[2] = {1e18, 1e18};
     for (int round = 0; round < 2 * ROUNDS; round++) {
         pthread_barrier_wait(&barrier);
-        double start = now();
+        double start = nanoseconds_now();
         repeat[job.slot][round % 2](job.functions[round % 2], job.words, job.repeats);
-        double took = now() - start;
+        double took = nanoseconds_now() - start;
         if (took < best[round % 2]) best[round % 2] = took;
     }
     *(double *)added = (best[0] - best[1]) / job.repeats;

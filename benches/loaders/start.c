@@ -3,14 +3,8 @@
  *   start LOADER             through a loader
  *   start --direct DRIVER... opens and lists the drivers by itself, which is the floor */
 #include "api.h"
+#include "clock.h"
 #include <malloc.h>
-#include <time.h>
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
-}
 
 int main(int count, char **arguments) {
     static cl_platform_id platforms[1024];
@@ -20,7 +14,7 @@ int main(int count, char **arguments) {
     void *loader = NULL;
     free(malloc(1));
     size_t heap = mallinfo2().uordblks;
-    double start = now();
+    double start = nanoseconds_now();
 
     if (!is_direct) ((clGetPlatformIDs_type)dlsym(loader = dlopen(arguments[1], RTLD_LAZY), "clGetPlatformIDs"))(1024, platforms, &found);
     for (int i = 2; i < count; i++) {
@@ -32,7 +26,7 @@ int main(int count, char **arguments) {
         get_devices(platforms[i], CL_DEVICE_TYPE_ALL, 1, &device, NULL);
     }
 
-    double took = now() - start;
+    double took = (nanoseconds_now() - start) / 1e6;
     printf("%f %zu\n", took, mallinfo2().uordblks - heap);
     if (loader) print_loader(loader);
     return !device;

@@ -1,4 +1,4 @@
-//! Start-up time, heap and size, and the time that the command takes.
+//! Start-up time, heap, size, kernel launches, and the time that the command takes.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -94,7 +94,7 @@ pub fn measure(loaders: &[Loader]) {
     };
     print_times(
         "the system's drivers, default search",
-        &start(&sandbox, &system_drivers(), loaders, 61, by_default),
+        &start(&sandbox, &system_drivers(), loaders, 301, by_default),
     );
     sandbox.entry("vendors/pocl.icd", "libpocl.so.2");
     let only_pocl = |loader: &Loader, run: Run| {
@@ -102,7 +102,7 @@ pub fn measure(loaders: &[Loader]) {
     };
     print_times(
         "PoCL alone (clmux: CLMUX_DRIVERS=pocl)",
-        &start(&sandbox, &["libpocl.so.2".into()], loaders, 61, only_pocl),
+        &start(&sandbox, &["libpocl.so.2".into()], loaders, 301, only_pocl),
     );
 
     print_heading("KiB", names());
@@ -110,7 +110,22 @@ pub fn measure(loaders: &[Loader]) {
     let sizes = loaders.iter().map(|loader| stripped_size(&sandbox, &loader.path).to_string());
     print_row("stripped library", ["0".to_owned()].into_iter().chain(sizes));
 
+    measure_launches(loaders, &sandbox, by_default);
     measure_command();
+}
+
+fn measure_launches(loaders: &[Loader], sandbox: &Sandbox, adjust: impl Fn(&Loader, Run) -> Run) {
+    let client = build::compile("benches/loaders/launch.c", &["-O2"]);
+    let mut samples = vec![Vec::new(); loaders.len()];
+    for _ in 0..5 {
+        for (loader, samples) in loaders.iter().zip(&mut samples) {
+            let stdout =
+                adjust(loader, sandbox.program(&client).arg(&loader.path)).succeeds().stdout;
+            samples.extend(loader.answered(&stdout).map(|rate| rate.parse::<f64>().unwrap() / 1e3));
+        }
+    }
+    print_heading("Thousand kernel launches a second", loaders.iter().map(|it| it.name.clone()));
+    print_row("the first device", samples.into_iter().map(|rates| format!("{:.0}", median(rates))));
 }
 
 fn stripped_size(sandbox: &Sandbox, library: &Path) -> u64 {
