@@ -174,7 +174,10 @@ static void step(const char *verb, const char *a, const char *b, const char *c) 
         clCreateContextFromType(properties_for(a), b ? strtoull(b, NULL, 0) : CL_DEVICE_TYPE_ALL, NULL, NULL, &status);
         printf("%d", status);
     } else if (is(verb, "gl")) {
-        printf("%d", clGetGLContextInfoKHR(properties_for(a), CL_DEVICES_FOR_GL_CONTEXT_KHR, 0, NULL, NULL));
+        /* The Khronos loader doesn't export it. */
+        clGetGLContextInfoKHR_type get_info = dlsym(RTLD_DEFAULT, "clGetGLContextInfoKHR");
+        if (!get_info) get_info = clGetExtensionFunctionAddress("clGetGLContextInfoKHR");
+        printf("%d", get_info(properties_for(a), CL_DEVICES_FOR_GL_CONTEXT_KHR, 0, NULL, NULL));
     } else if (is(verb, "context")) {
         int has_device = !is(a, "none") && !is(a, "shared");
         cl_device_id device = has_device ? control_at(a)->device : NULL;
