@@ -66,10 +66,6 @@ impl<T> Table<T> {
     pub fn from_fn(value: impl FnMut(Slot) -> T) -> Self {
         Self(Slot::ALL.map(value))
     }
-
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.0.iter()
-    }
 }
 
 impl<T> Index<Slot> for Table<T> {

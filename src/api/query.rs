@@ -6,7 +6,7 @@ use super::status::{CL_INVALID_VALUE, CL_SUCCESS, Status};
 use super::types::*;
 
 /// No driver has this many platforms or devices; a larger count is garbage.
-pub const MAX_HANDLES: usize = 1024;
+const MAX_HANDLES: usize = 1024;
 const MAX_TEXT: usize = 1 << 20;
 
 /// Writes an output argument that the caller may have left NULL.
@@ -46,7 +46,8 @@ pub unsafe fn answer_handles<T: Opaque>(
     list: *mut T,
     count_ret: *mut cl_uint,
 ) -> cl_int {
-    if if list.is_null() { count_ret.is_null() } else { num_entries == 0 } {
+    let asks_nothing = if list.is_null() { count_ret.is_null() } else { num_entries == 0 };
+    if asks_nothing {
         return CL_INVALID_VALUE;
     }
     // SAFETY: the caller's contract.

@@ -11,7 +11,7 @@ use crate::os;
 use crate::report::{Note, Origin, Place, Search};
 
 const MAX_CANDIDATES: usize = 4096;
-const MAX_FOLDERS: usize = 256;
+const MAX_SUBFOLDERS: usize = 256;
 const MAX_DEPTH: usize = 4;
 
 /// Who may own a folder.
@@ -31,6 +31,7 @@ pub struct Finder {
     extension: &'static str,
     searched: Vec<Identity>,
     reserved: Vec<PathBuf>,
+    subfolders: usize,
     is_full: bool,
     pub places: Vec<Place>,
     pub candidates: Vec<Candidate>,
@@ -93,6 +94,16 @@ impl Finder {
             self.named(&file, origin, Role::Found);
         }
         for subfolder in subfolders {
+            self.subfolders += 1;
+            if self.subfolders > MAX_SUBFOLDERS {
+                let why =
+                    format!("it and later ones are past the limit of {MAX_SUBFOLDERS} subfolders");
+                return self.places.push(Place {
+                    path: subfolder,
+                    origin,
+                    search: Search::Refused(why),
+                });
+            }
             self.descend(&subfolder, origin, trust, depth + 1);
         }
     }
@@ -117,13 +128,9 @@ impl Finder {
     }
 
     fn has_room(&mut self) -> bool {
-        if !self.is_full
-            && (self.candidates.len() >= MAX_CANDIDATES || self.places.len() > MAX_FOLDERS)
-        {
+        if !self.is_full && self.candidates.len() >= MAX_CANDIDATES {
             self.is_full = true;
-            let problem = format!(
-                "the search stopped at its limit of {MAX_CANDIDATES} candidates or {MAX_FOLDERS} folders"
-            );
+            let problem = format!("the search stopped at its limit of {MAX_CANDIDATES} candidates");
             self.notes.push(Note::new(problem, format!("remove unused .{} files", self.extension)));
         }
         !self.is_full

@@ -1,8 +1,8 @@
 //! Rules candidates out before they are opened: by `CLMUX_DRIVERS`, and by the user's empty files.
 
-use std::path::Path;
+use std::ffi::OsStr;
 
-use super::Candidate;
+use super::{Candidate, Role};
 use crate::report::{Note, Origin, Reason};
 use crate::text::matches;
 
@@ -13,7 +13,6 @@ pub fn apply(patterns: &[String], candidates: &mut [Candidate]) -> Vec<Note> {
         .filter(|candidate| matches!(candidate.ruled_out, Some(Reason::Disabled(_))))
         .map(|candidate| (candidate.source.name.clone(), candidate.ruled_out.clone()))
         .collect();
-    let mut vetoed_libraries = Vec::new();
     for candidate in candidates.iter_mut() {
         let switch = switches.iter().find(|(name, _)| *name == candidate.source.name);
         match (switch, rank(patterns, &name_of(candidate))) {
@@ -23,24 +22,8 @@ pub fn apply(patterns: &[String], candidates: &mut [Candidate]) -> Vec<Note> {
             (_, Ok(rank)) => candidate.rank = rank,
             (_, Err(reason)) => candidate.ruled_out = Some(reason),
         }
-        // A built-in candidate must not bring back a library that is off under another name.
-        let library =
-            candidate.source.library.as_deref().and_then(Path::file_name).map(ToOwned::to_owned);
-        match &candidate.ruled_out {
-            Some(veto @ (Reason::Disabled(_) | Reason::Excluded(_)))
-                if candidate.source.file.is_some() =>
-            {
-                vetoed_libraries.push((library, veto.clone()));
-            }
-            None if candidate.source.origin == Origin::BuiltIn
-                && candidate.role == super::Role::Found =>
-            {
-                let veto = vetoed_libraries.iter().find(|(vetoed, _)| *vetoed == library);
-                candidate.ruled_out = veto.map(|(_, reason)| reason.clone());
-            }
-            _ => {}
-        }
     }
+    share_vetoes(candidates);
     let is_unused = |pattern: &&String| {
         !pattern.starts_with('!')
             && !candidates.iter().any(|candidate| matches(pattern, &name_of(candidate)))
@@ -50,6 +33,31 @@ pub fn apply(patterns: &[String], candidates: &mut [Candidate]) -> Vec<Note> {
         Note::new(problem, "use a name that `clmux doctor` shows")
     };
     patterns.iter().filter(is_unused).map(note).collect()
+}
+
+/// A built-in driver's library can be reached under other names too. A veto on any of those rules
+/// out the built-in one, and `!NAME` on the built-in one rules out the library in a variable.
+fn share_vetoes(candidates: &mut [Candidate]) {
+    fn library(candidate: &Candidate) -> Option<&OsStr> {
+        candidate.source.library.as_deref()?.file_name()
+    }
+    let is_built_in =
+        |it: &Candidate| it.source.origin == Origin::BuiltIn && it.role == Role::Found;
+    let Some(position) = candidates.iter().position(is_built_in) else { return };
+    let Some((others, [built_in, ..])) = candidates.split_at_mut_checked(position) else { return };
+    let own_verdict = built_in.ruled_out.clone();
+    for other in others {
+        match (&other.ruled_out, &own_verdict) {
+            _ if library(other) != library(built_in) => {}
+            (Some(Reason::Disabled(_) | Reason::Excluded(_)), None) => {
+                built_in.ruled_out = other.ruled_out.clone();
+            }
+            (None, Some(Reason::Excluded(_))) if other.source.file.is_none() => {
+                other.ruled_out = own_verdict.clone();
+            }
+            _ => {}
+        }
+    }
 }
 
 /// The position of the pattern that asks for this name. A lone `*` takes only what no other does.

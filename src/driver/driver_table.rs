@@ -1,6 +1,8 @@
 //! An ICD 1 driver's own dispatch table, and how much of it can be trusted.
 
-use once_cell::race::OnceNonZeroUsize;
+use std::ops::Range;
+
+use once_cell::race::{OnceBox, OnceNonZeroUsize};
 
 use super::Symbols;
 use crate::api::{Function, SLOTS, Slot};
@@ -43,11 +45,16 @@ impl DriverTable {
         let image = symbols.and_then(|symbols| symbols.image).map(|image| (image.span(), image));
         // Lenient, since a driver may generate its functions or keep them in another library.
         let mut is_plain = true;
-        let promised = count_sound(address, 0..claimed, memory, |memory, value| match &image {
-            Some((span, image)) if span.contains(&value) => image.is_executable(value),
-            _ => {
-                is_plain &= symbols.is_none_or(|symbols| !symbols.is_in_a_loader(value));
-                memory.is_readable(value)
+        let promised = count_sound(address, 0..claimed, memory, |memory, slot, function| {
+            let value = function.address();
+            match &image {
+                // No call reaches a Direct3D slot, so what it holds says nothing of the rest.
+                _ if !slot.is_exported() => true,
+                Some((span, image)) if span.contains(&value) => image.is_executable(value),
+                _ => {
+                    is_plain &= !leads_to_loader(symbols, function);
+                    memory.is_readable(value)
+                }
             }
         });
         let plain = if is_plain { promised } else { 0 };
@@ -67,7 +74,8 @@ impl DriverTable {
                 self.address,
                 self.promised..SLOTS,
                 &mut Memory::default(),
-                |_, value| {
+                |_, _, function| {
+                    let value = function.address();
                     image = image
                         .filter(|image| image.is_executable(value))
                         .or_else(|| Image::containing(value));
@@ -107,9 +115,10 @@ impl DriverTable {
     #[cold]
     fn rebound(&self, slot: Slot) -> Option<Function> {
         let function = self.read(slot)??;
-        match self.symbols {
-            Some(symbols) => symbols.rebind(slot, function),
-            None => Some(function),
+        if leads_to_loader(self.symbols, function) {
+            self.symbols?.export(slot)
+        } else {
+            Some(function)
         }
     }
 
@@ -119,24 +128,30 @@ impl DriverTable {
     }
 }
 
+/// Of a table whose driver is unknown, it can only be told whether a slot leads to us.
+fn leads_to_loader(symbols: Option<&Symbols>, function: Function) -> bool {
+    static OWN: OnceBox<Range<usize>> = OnceBox::new();
+    let own = || Box::new(Image::own().map(|image| image.span()).unwrap_or_default());
+    match symbols {
+        Some(symbols) => symbols.loaders.contain(function),
+        None => OWN.get_or_init(own).contains(&function.address()),
+    }
+}
+
 /// How many slots from the start of `range` are readable and hold NULL or a function.
 fn count_sound(
     table: usize,
-    range: std::ops::Range<usize>,
+    range: Range<usize>,
     memory: &mut Memory,
-    mut is_function: impl FnMut(&mut Memory, usize) -> bool,
+    mut is_function: impl FnMut(&mut Memory, Slot, Function) -> bool,
 ) -> usize {
-    range
-        .take_while(|&index| match memory.word(table, index) {
-            // Nothing calls through these two, and some drivers put markers there.
-            Some(_)
-                if index == Slot::clGetPlatformIDs as usize
-                    || index == Slot::clUnloadCompiler as usize =>
-            {
-                true
-            }
-            Some(value) => value == 0 || is_function(memory, value),
-            None => false,
-        })
-        .count()
+    let is_sound = |slot: &&Slot| match (**slot, memory.word(table, **slot as usize)) {
+        (_, None) => false,
+        // Nothing calls through these two, and some drivers put markers there.
+        (Slot::clGetPlatformIDs | Slot::clUnloadCompiler, _) => true,
+        (slot, Some(value)) => {
+            Function::new(value as _).is_none_or(|function| is_function(memory, slot, function))
+        }
+    };
+    Slot::ALL[range].iter().take_while(is_sound).count()
 }

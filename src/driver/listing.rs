@@ -2,6 +2,7 @@
 
 use std::ffi::{CString, c_char, c_void};
 
+use super::self_calls::while_asking;
 use super::{DriverTable, Kind, Platform, Symbols, direct};
 use crate::api::query::{ask_handles, ask_text};
 use crate::api::status::{CL_PLATFORM_NOT_FOUND_KHR, Status};
@@ -18,6 +19,10 @@ pub fn list_platforms(
     symbols: &'static Symbols,
     is_android_vendor: bool,
 ) -> Result<Vec<Platform>, Reason> {
+    while_asking(symbols, || list(symbols, is_android_vendor))
+}
+
+fn list(symbols: &'static Symbols, is_android_vendor: bool) -> Result<Vec<Platform>, Reason> {
     // Older Adreno starts up in clGetPlatformIDs; its ICD entry point succeeds and writes nothing.
     let listed_first = symbols.platform_ids.filter(|_| is_android_vendor).map(handles_from);
     // Newer Adreno starts up in its lookup, so the symbol comes second.
@@ -63,6 +68,8 @@ fn handles_from(function: Function) -> Result<Vec<cl_platform_id>, Reason> {
 
 type Defect = &'static str;
 
+const HALF_TAGGED: Defect = "its table has the ICD 2 tag in only one of the two slots";
+
 struct Lister {
     symbols: &'static Symbols,
     memory: Memory,
@@ -79,7 +86,7 @@ impl Lister {
         let second = self.memory.word(table, Slot::clUnloadCompiler as usize);
         match (is_icd2_tag(first), second.is_some_and(is_icd2_tag)) {
             (first, second) if first == second => Ok((table, first)),
-            _ => Err("its table has the ICD 2 tag in only one of the two slots"),
+            _ => Err(HALF_TAGGED),
         }
     }
 
@@ -112,12 +119,14 @@ impl Lister {
         let table = Box::new(table);
         // SAFETY: cl_khr_icd's signature.
         unsafe { set.cast::<SetDispatchData>()(handle, &*table) };
-        match self.memory.word(handle.address(), 1) {
-            None | Some(0) => {
-                Err("it has the ICD 2 tag but doesn't keep the loader's dispatch data")
-            }
-            Some(_) => Ok(Kind::Icd2(Box::leak(table))),
+        if !self.has_dispatch_data(handle) {
+            return Err("it has the ICD 2 tag but doesn't keep the loader's dispatch data");
         }
+        Ok(Kind::Icd2(Box::leak(table)))
+    }
+
+    fn has_dispatch_data(&mut self, handle: cl_platform_id) -> bool {
+        self.memory.word(handle.address(), 1).is_some_and(|data| data != 0)
     }
 
     /// A platform from `clGetPlatformIDs`. If it lists `cl_khr_icd`, the library is a vendor's own
@@ -130,11 +139,11 @@ impl Lister {
             ask_platform(by_name[Slot::clGetPlatformInfo], handle, CL_PLATFORM_EXTENSIONS);
         let is_icd =
             extensions.is_some_and(|list| list.split_whitespace().any(|name| name == "cl_khr_icd"));
-        Ok(match is_icd.then(|| self.table_of(handle)) {
-            Some(Ok((_, true))) => Kind::Icd2(by_name),
-            Some(Ok((table, false))) => self.icd1(table, (1, 0)),
-            Some(Err(_)) | None => Kind::Direct(by_name),
-        })
+        match is_icd.then(|| self.table_of(handle)) {
+            Some(Ok((_, true))) if self.has_dispatch_data(handle) => Ok(Kind::Icd2(by_name)),
+            Some(Ok(_) | Err(HALF_TAGGED)) => self.icd(handle),
+            Some(Err(_)) | None => Ok(Kind::Direct(by_name)),
+        }
     }
 
     fn describe(&mut self, handle: cl_platform_id, kind: Kind) -> Result<Platform, Defect> {

@@ -4,6 +4,7 @@ pub mod direct;
 mod driver_table;
 mod listing;
 mod platform;
+pub mod self_calls;
 mod symbols;
 
 pub use driver_table::DriverTable;

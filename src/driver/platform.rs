@@ -2,6 +2,7 @@
 
 use std::ffi::CStr;
 
+use super::self_calls::while_asking;
 use super::{DriverTable, Symbols};
 use crate::api::query::{ask_handles, ask_text, ask_value};
 use crate::api::status::Status;
@@ -53,9 +54,10 @@ impl Platform {
 
     pub fn devices(&self, kind: cl_device_type) -> Result<Vec<cl_device_id>, Status> {
         // SAFETY: the platform's own handle, and the pointers of `ask_handles`.
-        ask_handles(|entries, list, count| unsafe {
+        let query = |entries, list, count| unsafe {
             self.clGetDeviceIDs(self.handle, kind, entries, list, count)
-        })
+        };
+        while_asking(self.symbols, || ask_handles(query))
     }
 
     /// Before OpenCL 3.0, "all" leaves out custom devices. Any error counts as none: Apple gives
@@ -78,10 +80,12 @@ impl Platform {
                 self.clGetDeviceInfo(device, name, size, value, size_ret)
             }
         };
-        (
-            ask_text(query(CL_DEVICE_NAME)).unwrap_or_default(),
-            ask_value(0, query(CL_DEVICE_TYPE)).unwrap_or(0),
-        )
+        while_asking(self.symbols, || {
+            (
+                ask_text(query(CL_DEVICE_NAME)).unwrap_or_default(),
+                ask_value(0, query(CL_DEVICE_TYPE)).unwrap_or(0),
+            )
+        })
     }
 
     /// An extension function of this platform.

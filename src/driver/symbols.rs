@@ -37,13 +37,13 @@ fn loader_behind(library: &Library) -> Option<Image> {
     (image.is_clmux() || (image.poses_as_loader() && !is_icd())).then_some(image)
 }
 
-/// Everything that needs the dynamic linker is done when this is made, or after start-up: while
-/// drivers are being called, a thread that waits for us may be holding the linker's lock.
+/// What start-up needs of the dynamic linker is done when this is made: while drivers are being
+/// called, a thread that waits for us may be holding the linker's lock.
 pub struct Symbols {
     library: Library,
     /// `loadOpenCLPointer`, by which the Pixel and automotive shims give out symbols.
     shim: Option<Function>,
-    loaders: Loaders,
+    pub(super) loaders: Loaders,
     exports: OnceBox<PartialTable>,
     lookup: Option<Function>,
     platform_info: Option<Function>,
@@ -89,7 +89,8 @@ impl Symbols {
         let entry =
             symbols.entry().ok_or(loader.map_or(Reason::NotADriver, |_| Reason::AnotherLoader))?;
         symbols.image = Image::containing(entry);
-        if symbols.platform_ids.is_some() {
+        // A name that is missing is slow to look up, and most drivers export next to none.
+        if symbols.platform_ids.is_some() || symbols.own(Slot::clGetDeviceIDs.name()).is_some() {
             symbols.resolve_exports();
         }
         Ok(symbols)
@@ -113,19 +114,16 @@ impl Symbols {
         self.any(name).filter(|&function| !self.loaders.contain(function))
     }
 
-    pub fn resolve_exports(&self) -> &PartialTable {
+    fn resolve_exports(&self) -> &PartialTable {
         self.exports.get_or_init(|| Box::new(PartialTable::from_fn(|slot| self.own(slot.name()))))
     }
 
     pub(super) fn export(&self, slot: Slot) -> Option<Function> {
         match slot {
             Slot::clGetPlatformInfo => self.platform_info,
+            Slot::clGetExtensionFunctionAddress => self.lookup,
             _ => self.resolve_exports()[slot],
         }
-    }
-
-    pub(super) fn is_in_a_loader(&self, address: usize) -> bool {
-        Function::new(address as _).is_some_and(|function| self.loaders.contain(function))
     }
 
     /// `function`, or the driver's own symbol where `function` was bound to a loader's.

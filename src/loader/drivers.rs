@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
-
-use parking_lot::{Mutex, MutexGuard};
 
 use crate::api::types::Opaque;
 use crate::discovery::{self, Candidate, Role};
@@ -17,11 +16,12 @@ use crate::text::Printable;
 /// Each driver and what it has answered, by its entry point.
 type Listings = BTreeMap<usize, (&'static Symbols, Result<&'static [Platform], Reason>)>;
 
-/// Drivers are called only under this lock, and each is listed once, however many threads race.
+/// Drivers are listed and asked for devices under this lock, each once, however many threads race.
+/// It isn't parking_lot's, whose first wait on a thread takes the dynamic linker's lock.
 static LISTINGS: Mutex<Listings> = Mutex::new(BTreeMap::new());
 
 pub fn take_turn() -> MutexGuard<'static, Listings> {
-    LISTINGS.lock()
+    LISTINGS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[derive(Clone, Copy)]
@@ -29,8 +29,14 @@ pub struct Found {
     pub platform: &'static Platform,
     /// An index into the report's drivers.
     pub driver: usize,
-    /// What the user's variables say of its place; lower comes first.
-    pub precedence: (usize, bool),
+    pub precedence: Precedence,
+}
+
+/// What the user's variables say of a platform's place; lower comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Precedence {
+    rank: usize,
+    pub is_unpinned: bool,
 }
 
 pub fn load(
@@ -86,7 +92,8 @@ fn admit(
     found: &mut Vec<Found>,
     entries: &[Entry],
 ) -> Result<(), Reason> {
-    let precedence = (candidate.rank, candidate.role != Role::Pinned);
+    let precedence =
+        Precedence { rank: candidate.rank, is_unpinned: candidate.role != Role::Pinned };
     let mut outcome = Err(Reason::NoPlatforms);
     for platform in platforms {
         let is_rival = |other: &Found| {

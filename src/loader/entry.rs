@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use super::calls;
 use crate::api::{Calls, Function, LiveTable, Route, Routing, SLOTS, Slot, Table, thunk};
 use crate::dispatch::{Careful, Path, Router, own_slot};
+use crate::driver::self_calls;
 
 const OPEN: usize = 0;
 const CLOSED: usize = usize::MAX;
@@ -51,6 +52,9 @@ struct First;
 impl Route for First {
     #[inline(never)]
     unsafe fn target(slot: Slot, _: usize) -> Function {
+        if let Some(own) = self_calls::own_function(slot) {
+            return own;
+        }
         let Some(router) = super::start().and(Router::get()) else {
             // A driver or layer is calling in during start-up.
             return calls::answered_by_loader(slot).unwrap_or_else(|| thunk::<Careful>(slot));

@@ -12,8 +12,8 @@ pub fn sort(found: &mut [Found], sort: Sort) {
     // Asking for devices can start a driver's threads, after which a forked child hangs. So only
     // platforms that tie are asked.
     for tied in found.chunk_by_mut(|a, b| a.precedence == b.precedence) {
-        let is_pinned = tied.iter().any(|found| !found.precedence.1);
-        if tied.len() > 1 && !is_pinned && sort != Sort::None {
+        let is_unpinned = tied.iter().all(|found| found.precedence.is_unpinned);
+        if tied.len() > 1 && is_unpinned && sort != Sort::None {
             sort_by_key(tied, |found| Reverse(strength(found.platform, sort)));
         }
     }

@@ -69,7 +69,7 @@ impl Reason {
         let fix = match self {
             NotInstalled | Hidden(_) | Duplicate(_) => return None,
             NotSelected | Excluded(_) => "to use it, change or unset CLMUX_DRIVERS",
-            Disabled(_) => "to use it, remove that file, as `clmux enable` does",
+            Disabled(_) => "to use it, remove that file; `clmux enable` does if it is empty",
             FileUnreadable(_) => "make the file readable, or remove it",
             FileNotRegular | FileTooLarge | FileEmpty => {
                 "replace it with a text file whose one line names the library, or remove it"

@@ -7,11 +7,13 @@
  *                tables=2         objects use a second table;  tables=heap  its table is allocated
  * Its table      empty=A,B        these functions are missing
  *                length=N end=unmapped | protected | junk | data | rodata | middle
+ *                marker=SLOT      that slot, by its number, holds -1
  *                bound            filled with the exported names, which a loader's then capture
  * Its faults     fault=null_platform | null_table | wild_platform | wild_table | repeats | shrinks
  *                | grows | overflows | huge_count | error | none | first_tag | second_tag | no_get
  *                | no_set | forgets_data | silent | huge_text | unterminated | no_suffix
- *                | unlisted_icd | hidden_entry | devices_error | crash | hang
+ *                | unlisted_icd | hidden_entry | devices_error | calls_itself | lists_by_export
+ *                | crash | hang
  *                when=load | list | devices    when it crashes, hangs, calls back or sleeps
  *                calls=FUNCTION   calls the loader then;  sleep=MILLISECONDS
  *                chatty           prints when it is loaded, listed and asked for devices
@@ -116,6 +118,10 @@ static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_ui
     if (control->is_recording) return recording_clGetDeviceIDs(platform, type, entries, list, count_ret);
     if (!platform) return CL_INVALID_PLATFORM;
     event("devices");
+#ifdef EXPORTS
+    char name[300];
+    if (IS("fault", "calls_itself") && clGetDeviceInfo(control->device, CL_DEVICE_NAME, sizeof name, name, NULL)) abort();
+#endif
     if (IS("fault", "devices_error")) return CL_OUT_OF_HOST_MEMORY;
     cl_uint count = 0;
     for (int d = 0; d < device_count; d++)
@@ -158,6 +164,9 @@ static cl_int create_sub_devices(cl_device_id device, const cl_device_partition_
 static cl_int extension_function(void) { return id; }
 
 static void *get_function_address(cl_platform_id platform, const char *name) {
+#ifndef NO_LOOKUP
+    if (HAS("bound") && !strcmp(name, "clGetExtensionFunctionAddress")) return clGetExtensionFunctionAddress;
+#endif
     return slot_named(name) < 0 ? NULL : functions[slot_named(name)];
 }
 
@@ -174,6 +183,9 @@ static void *look_up(const char *name) {
     if (!is_started) return NULL;
     if (IS("extension", name)) return extension_function;
     if (is_direct) return NULL;
+#ifdef EXPORTS
+    if (!strcmp(name, "clIcdGetPlatformIDsKHR") && IS("fault", "lists_by_export")) return clGetPlatformIDs;
+#endif
     if (!strcmp(name, "clIcdGetPlatformIDsKHR") && !IS("fault", "hidden_entry")) return list_platforms;
     if (!IS("kind", "icd2")) return NULL;
     if (!strcmp(name, "clIcdGetFunctionAddressForPlatformKHR") && !IS("fault", "no_get")) return get_function_address;
@@ -286,6 +298,7 @@ __attribute__((constructor)) static void load(void) {
     EACH_EXPORT(X)
 #undef X
 #endif
+    if (HAS("marker")) slots[NUMBER("marker", 0)] = (void *)-1;
     if (IS("kind", "icd2")) {
         /* An ICD 2 driver's own table is only for old loaders. */
         for (int slot = 0; slot < SLOTS; slot++) slots[slot] = abort;

@@ -117,6 +117,17 @@ fn nvidia_counts_once_and_stays_off_under_any_name() {
     assert_eq!(sandbox.platforms(), "a");
 }
 
+#[test]
+fn nvidia_stays_off_where_a_variable_names_its_library() {
+    let sandbox = linux();
+    sandbox.library("lib/libnvidia-opencl.so.1", "name=nvidia");
+    sandbox.driver_in(format!("{SYSTEM}/a.icd"), "a", "");
+    for (patterns, expected) in [("", "nvidia a"), ("!nvidia", "a"), ("!nvidia-opencl", "a")] {
+        let variables = [(FILENAMES, "libnvidia-opencl.so.1"), ("CLMUX_DRIVERS", patterns)];
+        assert_eq!(sandbox.probe("platforms").envs(&variables).lines(), [expected]);
+    }
+}
+
 fn refused_when_a_stranger_owns(folder: &str, owned: &str) {
     let sandbox = linux();
     sandbox.driver_in("shared/a.icd", "planted", "");
@@ -149,6 +160,17 @@ fn subfolders_end_at_loops_and_at_the_depth_limit() {
     sandbox.link("loop", format!("{LIBRARY_PREFIX}/loop"));
     assert_eq!(sandbox.platforms(), "deep");
     assert!(sandbox.report().contains("deeper than the limit of 4"));
+}
+
+#[test]
+fn too_many_subfolders_do_not_cost_the_system_s_drivers() {
+    let sandbox = linux();
+    for index in 0..300 {
+        sandbox.write(format!("{LIBRARY_PREFIX}/{index}/file"), "");
+    }
+    sandbox.driver_in(format!("{SYSTEM}/a.icd"), "a", "");
+    assert_eq!(sandbox.platforms(), "a");
+    assert!(sandbox.report().contains("limit of 256 subfolders"));
 }
 
 #[test]

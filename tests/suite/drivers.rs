@@ -88,6 +88,10 @@ cases! {
     lists_platforms_while_sorted: accepted("when=devices calls=clGetPlatformIDs", "odd");
     uses_its_own_object_while_sorted: accepted("when=devices calls=clRetainDevice", "odd");
     slots_bound_to_the_loader: accepted("bound -DEXPORTS=31", "odd");
+    calls_its_own_export: accepted("fault=calls_itself bound -DEXPORTS=31", "odd");
+    calls_its_own_export_with_no_table: accepted("fault=calls_itself kind=direct -DEXPORTS=31", "odd");
+    icd2_lists_through_its_own_export: accepted("fault=lists_by_export kind=icd2 -DEXPORTS=31", "odd");
+    marker_in_a_direct3d_slot: accepted(&format!("marker={}", slot("clCreateFromD3D10BufferKHR")), "odd");
     named_like_a_loader: accepted("-Wl,-soname,libOpenCL.so -DEXPORTS=31 -Wl,-Bsymbolic", "odd");
     named_and_versioned_like_a_loader:
         accepted("-Wl,-soname,libOpenCL.so -Wl,--default-symver -DEXPORTS=31 -DEXPORT_ENTRY -Wl,-Bsymbolic", "odd");

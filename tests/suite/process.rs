@@ -32,6 +32,12 @@ fn expect_under_a_layer(moment: &str, options: &str, expected: &[&str]) {
 const BOTH: &[&str] = &["constructor: 2", "thread: 2"];
 const SLOW_LISTING: &str = "when=list sleep=300";
 
+/// A driver's references are bound only to a loader that is in the global scope.
+fn race_when_bound(options: &str) {
+    let (_sandbox, run) = at("thread_first", &format!("{SLOW_LISTING} bound {options}"));
+    assert_eq!(run.env("LD_PRELOAD", "libOpenCL.so.1").lines(), BOTH);
+}
+
 cases! {
     threads_race: expect("race", "when=list sleep=20", &["total: 128"]);
     threads_race_on_icd2: expect("race", "kind=icd2", &["total: 128"]);
@@ -41,7 +47,8 @@ cases! {
     constructor_calls_while_a_thread_sorts: expect("thread_first", "when=devices sleep=100", BOTH);
     constructor_race_under_a_layer:
         expect_under_a_layer("thread_first", "when=devices sleep=100 version=1.1 length=93 end=middle", BOTH);
-    constructor_race_with_bound_slots: expect("thread_first", &format!("{SLOW_LISTING} bound -DEXPORTS=31"), BOTH);
+    constructor_race_with_bound_slots: race_when_bound("-DEXPORTS=31");
+    constructor_race_with_an_export_in_an_icd2_table: race_when_bound("kind=icd2");
     call_from_atexit: expect("atexit", "", &["atexit: 2"]);
     first_call_from_atexit: expect("first_at_exit", "", &["atexit: 2"]);
     first_call_from_atexit_under_a_layer: expect_under_a_layer("first_at_exit", "", &["atexit: 2"]);
@@ -52,6 +59,16 @@ cases! {
     thread_runs_through_exit_on_icd2: expect("running_thread", "kind=icd2", &[]);
     thread_runs_through_exit_under_a_layer: expect_under_a_layer("running_thread", "", &[]);
     opening_and_closing_grows_nothing: expect("cycles", "", &["total: 400, growth: 0"]);
+}
+
+/// With one driver, the constructor's thread may get to publish while the other still lists.
+#[test]
+fn constructor_race_on_a_lone_driver() {
+    for _ in 0..5 {
+        let (sandbox, run) = at("thread_first", SLOW_LISTING);
+        std::fs::remove_file(sandbox.path("vendors/b.icd")).unwrap();
+        assert_eq!(run.lines(), ["constructor: 1", "thread: 1"]);
+    }
 }
 
 #[test]

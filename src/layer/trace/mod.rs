@@ -71,7 +71,7 @@ unsafe fn trace(shape: &Shape, arguments: &mut [u64]) -> u64 {
         }
         let took = began.map(|began| began.elapsed());
         if let Ok(line) = shape.line(arguments, result, status.map(Status), took) {
-            // A trace that can't be written must not change what the program does.
+            // There is nowhere to report that the trace can't be written.
             let _ = tracer.output.lock().write_all(line.as_bytes());
         }
     }
