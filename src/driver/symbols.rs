@@ -19,7 +19,8 @@ pub struct Loaders(Vec<Range<usize>>);
 impl Loaders {
     /// Us; the program, which may hold stubs for our functions; and any loader that it links.
     pub fn of_this_process() -> Self {
-        let images = [Image::own(), Image::program(), loader_behind(&Library::global())];
+        let linked = Library::global().as_ref().and_then(loader_behind);
+        let images = [Image::own(), Image::program(), linked];
         Self(images.iter().flatten().map(Image::span).collect())
     }
 

@@ -51,19 +51,18 @@ unsafe fn look_up(
 /// `None` for a name that is left to the drivers.
 #[inline(never)]
 fn own_answer(name: &[u8]) -> Option<Option<Function>> {
-    // A program could use these to take a driver from under its loader.
-    let is_withheld = name == b"clIcdGetPlatformIDsKHR"
-        || name == b"clIcdGetFunctionAddressForPlatformKHR"
-        || name == b"clIcdSetPlatformDispatchDataKHR";
     // SAFETY: both queries are function pointers.
-    let own = if name == b"clGetICDLoaderInfoOCLICD" {
-        Some(unsafe { Function::erase::<GetLoaderInfo>(clGetICDLoaderInfoOCLICD) })
-    } else if name == b"clmuxGetReport" {
-        Some(unsafe { Function::erase::<GetReport>(clmuxGetReport) })
-    } else {
-        dispatched(name)
-    };
-    (is_withheld || own.is_some()).then_some(own)
+    Some(match name {
+        b"clGetICDLoaderInfoOCLICD" => {
+            Some(unsafe { Function::erase::<GetLoaderInfo>(clGetICDLoaderInfoOCLICD) })
+        }
+        b"clmuxGetReport" => Some(unsafe { Function::erase::<GetReport>(clmuxGetReport) }),
+        // A program could use these to take a driver from under its loader.
+        b"clIcdGetPlatformIDsKHR"
+        | b"clIcdGetFunctionAddressForPlatformKHR"
+        | b"clIcdSetPlatformDispatchDataKHR" => None,
+        _ => Some(dispatched(name)?),
+    })
 }
 
 macro_rules! dispatched {

@@ -1,6 +1,5 @@
 //! Opening a shared library, for good, and finding its functions.
 
-use std::error::Error;
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::path::Path;
@@ -46,7 +45,9 @@ impl Library {
         // SAFETY: running the constructors of the libraries that are configured is a loader's job.
         match unsafe { unix::Library::open(Some(path.as_os_str()), FLAGS) } {
             Ok(library) => Ok(Self(ManuallyDrop::new(library))),
-            Err(error) => Err(error.source().unwrap_or(&error).to_string()),
+            // Its own text leaves out the system's reason.
+            Err(libloading::Error::DlOpen { source }) => Err(source.to_string()),
+            Err(error) => Err(error.to_string()),
         }
     }
 
@@ -59,8 +60,9 @@ impl Library {
     }
 
     /// The program and the libraries whose symbols all others see first.
-    pub fn global() -> Self {
-        Self(ManuallyDrop::new(unix::Library::this()))
+    pub fn global() -> Option<Self> {
+        // SAFETY: this opens nothing new.
+        unsafe { Self::from_handle(libc::dlopen(std::ptr::null(), FLAGS)) }
     }
 
     /// Searches the library, then the libraries that it needs.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clmux_core::discovery::{Candidate, Plan};
+use clmux_core::discovery::{Candidate, Plan, Role};
 use clmux_core::settings::Settings;
 
 use crate::loaders::OwnLibrary;
@@ -37,6 +37,12 @@ impl Search {
 
     pub fn is_layer(&self, member: usize) -> bool {
         member >= self.plan.drivers.len()
+    }
+
+    /// The `.icd` file of a driver that was found in a folder.
+    pub fn found_file(&self, member: usize) -> Option<PathBuf> {
+        let driver = self.plan.drivers.get(member).filter(|driver| driver.role == Role::Found)?;
+        driver.source.file.clone()
     }
 
     pub fn name(&self, member: usize) -> String {

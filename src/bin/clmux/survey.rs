@@ -63,7 +63,8 @@ impl<'a> Survey<'a> {
     fn ask_some(&self, members: &[usize], request: &Request) -> Result<Answer> {
         let mut members = members.to_vec();
         members.sort_unstable();
-        self.ask(Request { members, unfiltered: true, ..request.clone() })
+        let file = if let [alone] = members[..] { self.search.found_file(alone) } else { None };
+        self.ask(Request { members, file, unfiltered: true, ..request.clone() })
     }
 
     fn try_each_alone(&mut self) -> Result<()> {
@@ -106,10 +107,7 @@ impl<'a> Survey<'a> {
             }
             let _task = Task::new(format_args!("Checking {}", candidate.source));
             let began = Instant::now();
-            let is_from_folder = candidate.role == Role::Found && !self.search.is_layer(member);
-            let file = candidate.source.file.clone().filter(|_| is_from_folder);
-            let Answer { listing, death, .. } =
-                self.ask_some(&[member], &Request { file, ..Request::default() })?;
+            let Answer { listing, death, .. } = self.ask_some(&[member], &Request::default())?;
             let time = death.is_none().then(|| began.elapsed());
             let attempt = listing.and_then(|mut listing| listing.attempts.pop());
             let (outcome, hides_later) = match (death, attempt) {
