@@ -66,14 +66,14 @@ fn link_with_versions() -> io::Result<()> {
     Ok(())
 }
 
+/// Only against a glibc on disk: zig brings its own, and refuses these options.
 fn link_compactly() {
-    link_arguments(&["-Wl,--icf=all", "-Wl,-O2"]);
-    // Every slot of every table takes a relocation. glibc reads their packed form from 2.36.
     let linker = env::var("RUSTC_LINKER").unwrap_or_else(|_| "cc".into());
     let libc = answer(&linker, "-print-file-name=libc.so.6").and_then(|libc| fs::read(libc).ok());
-    if variable("CARGO_CFG_TARGET_ENV") == "gnu"
-        && String::from_utf8_lossy(&libc.unwrap_or_default()).contains("GLIBC_ABI_DT_RELR")
-    {
+    let Some(libc) = libc.filter(|_| variable("CARGO_CFG_TARGET_ENV") == "gnu") else { return };
+    link_arguments(&["-Wl,--icf=all", "-Wl,-O2"]);
+    // Every slot of every table takes a relocation. glibc reads their packed form from 2.36.
+    if String::from_utf8_lossy(&libc).contains("GLIBC_ABI_DT_RELR") {
         link_arguments(&["-Wl,-z,pack-relative-relocs"]);
     }
 }
