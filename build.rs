@@ -1,7 +1,8 @@
 //! Tells the linker what makes this library a drop-in: its name and its symbol versions.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::fmt::Display;
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs, io};
 
@@ -29,8 +30,10 @@ fn main() -> io::Result<()> {
         }
         _ => {
             link_elf("libOpenCL.so.1");
+            let lld = lld_arguments();
+            link_arguments(&lld);
             link_with_versions()?;
-            link_compactly();
+            link_compactly(&lld);
         }
     }
     Ok(())
@@ -54,31 +57,37 @@ fn link_with_versions() -> io::Result<()> {
     let script = Path::new(&variable("OUT_DIR")).join("versions.map");
     fs::write(&script, nodes.into_iter().map(node).collect::<String>())?;
     link_arguments(&[&format!("-Wl,--version-script={}", script.display())]);
-
-    // Only lld takes a second script beside rustc's own. Where the toolchain brings no lld, as
-    // with a distribution's Rust, the system's is used.
-    let toolchain = answer(&variable("RUSTC"), "--print=sysroot").unwrap_or_default();
-    let bundled = toolchain.join("lib/rustlib").join(variable("HOST")).join("bin/gcc-ld");
-    if bundled.is_dir() {
-        link_arguments(&[&format!("-B{}", bundled.display())]);
-    }
-    link_arguments(&["-fuse-ld=lld"]);
     Ok(())
 }
 
-/// Only against a glibc on disk: zig brings its own, and refuses these options.
-fn link_compactly() {
-    let linker = env::var("RUSTC_LINKER").unwrap_or_else(|_| "cc".into());
-    let libc = answer(&linker, "-print-file-name=libc.so.6").and_then(|libc| fs::read(libc).ok());
-    let Some(libc) = libc.filter(|_| variable("CARGO_CFG_TARGET_ENV") == "gnu") else { return };
+/// Only lld takes a second version script beside rustc's own. Where the toolchain brings no lld, as
+/// with a distribution's Rust, the system's is used.
+fn lld_arguments() -> Vec<String> {
+    let toolchain = answer(Command::new(variable("RUSTC")).arg("--print=sysroot"));
+    let bundled =
+        Path::new(&toolchain).join(format!("lib/rustlib/{}/bin/gcc-ld", variable("HOST")));
+    let folder = bundled.is_dir().then(|| format!("-B{}", bundled.display()));
+    folder.into_iter().chain(["-fuse-ld=lld".into()]).collect()
+}
+
+fn link_compactly(lld: &[String]) {
+    let driver = env::var("RUSTC_LINKER").unwrap_or_else(|_| "cc".into());
+    let ask = |question| answer(Command::new(&driver).args(lld).arg(question));
+    // zig refuses lld's options, and names this machine's glibc while it links against its own.
+    if !ask("-Wl,--version").contains("LLD") {
+        return;
+    }
     link_arguments(&["-Wl,--icf=all", "-Wl,-O2"]);
     // Every slot of every table takes a relocation. glibc reads their packed form from 2.36.
-    if String::from_utf8_lossy(&libc).contains("GLIBC_ABI_DT_RELR") {
+    let glibc = fs::read(ask("-print-file-name=libc.so.6")).unwrap_or_default();
+    if variable("CARGO_CFG_TARGET_ENV") == "gnu"
+        && String::from_utf8_lossy(&glibc).contains("GLIBC_ABI_DT_RELR")
+    {
         link_arguments(&["-Wl,-z,pack-relative-relocs"]);
     }
 }
 
-fn link_arguments(arguments: &[&str]) {
+fn link_arguments(arguments: &[impl Display]) {
     for argument in arguments {
         println!("cargo::rustc-link-arg-cdylib={argument}");
     }
@@ -88,7 +97,7 @@ fn variable(name: &str) -> String {
     env::var(name).unwrap_or_default()
 }
 
-fn answer(program: &str, question: &str) -> Option<PathBuf> {
-    let output = Command::new(program).arg(question).output().ok()?;
-    Some(String::from_utf8_lossy(&output.stdout).trim().into())
+fn answer(question: &mut Command) -> String {
+    let stdout = question.output().map(|output| output.stdout).unwrap_or_default();
+    String::from_utf8_lossy(&stdout).trim().into()
 }
