@@ -2,7 +2,7 @@
 
 use super::address_map::AddressMap;
 use super::ownership::LOWEST_ADDRESS;
-use super::routes::{is_icd2, slot_through};
+use super::routes::{LOADER_TABLE, is_icd2, slot_through};
 use super::{Router, null_handle};
 use crate::api::{Function, Route, Slot, refusal};
 use crate::driver::{DriverTable, Kind, Platform};
@@ -47,7 +47,7 @@ impl Route for Careful {
                 return refusal::invalid_handle(slot);
             }
             if is_icd2(handle) {
-                slot_through(handle, 1, slot)
+                slot_through(handle, LOADER_TABLE, slot)
             } else {
                 table_at(*words, router).function(slot)
             }

@@ -13,8 +13,8 @@ use once_cell::sync::OnceCell;
 
 pub use careful::Careful;
 use ownership::Ownership;
-pub use routes::own_slot;
-use routes::{Icd1, Icd1WithGaps, Icd2, Mixed, Shared, Sole};
+pub use routes::filled_slot;
+use routes::{DRIVER_TABLE, Icd1, Icd1WithGaps, Icd2, LOADER_TABLE, Mixed, Shared, Sole};
 
 use crate::api::query::context_property;
 use crate::api::types::{CL_CONTEXT_PLATFORM, Opaque, cl_context_properties, cl_platform_id};
@@ -27,8 +27,15 @@ static ROUTER: OnceCell<Router> = OnceCell::new();
 #[derive(Clone, Copy)]
 pub struct Path {
     pub function: Function,
-    /// Whether every handle's own table has the right function, so that a call needs no route.
-    pub is_open: bool,
+    /// Where every object points at a table that has the right function, so that a call needs no route.
+    pub table_offset: Option<usize>,
+}
+
+impl Path {
+    /// The path on which every call goes to `function`.
+    pub fn through(function: Function) -> Self {
+        Self { function, table_offset: None }
+    }
 }
 
 pub struct Router {
@@ -103,14 +110,15 @@ impl Router {
     }
 
     pub fn path(&self, slot: Slot) -> Path {
-        let closed = |function| Path { function, is_open: false };
         match (&self.ownership, &self.sole) {
             (Some(ownership), _) => {
                 ownership.prepare(slot);
                 ICD_PATHS.set(slot, self.path_among_icds(slot).function);
-                closed(ownership::watching_sub_devices(slot).unwrap_or(thunk::<Shared>(slot)))
+                Path::through(
+                    ownership::watching_sub_devices(slot).unwrap_or(thunk::<Shared>(slot)),
+                )
             }
-            (None, Some(_)) => closed(thunk::<Sole>(slot)),
+            (None, Some(_)) => Path { function: thunk::<Sole>(slot), ..self.path_among_icds(slot) },
             (None, None) => self.path_among_icds(slot),
         }
     }
@@ -135,7 +143,13 @@ impl Router {
             (false, true) if !has_icd1 => thunk::<Icd2>(slot),
             (false, _) => thunk::<Careful>(slot),
         };
-        Path { function, is_open: has_icd1 && is_sound && is_filled && !has_icd2 }
+        let table_offset = if has_icd1 {
+            (is_sound && is_filled && !has_icd2).then_some(DRIVER_TABLE)
+        } else {
+            let are_ours = self.platforms.iter().all(|platform| platform.points_at_our_table());
+            (has_icd2 && are_ours).then_some(LOADER_TABLE)
+        };
+        Path { function, table_offset }
     }
 }
 

@@ -8,30 +8,27 @@ use super::{Careful, ICD_PATHS, ROUTER, Router};
 use crate::api::types::is_icd2_tag;
 use crate::api::{Calls, Function, Route, Slot, thunk};
 
-/// One slot of the table that the handle's `word`th word points at.
+/// Where an ICD's object points at its driver's table, in bytes from its start.
+pub(super) const DRIVER_TABLE: usize = 0;
+/// Where an ICD 2 object points at a loader's table, which has every slot filled.
+pub(super) const LOADER_TABLE: usize = size_of::<usize>();
+
+/// One slot of the table that the object points at from this offset.
 ///
 /// # Safety
-/// That word and that slot can be read.
+/// That pointer and that slot can be read.
 #[inline(always)]
-pub(super) unsafe fn slot_through(handle: usize, word: usize, slot: Slot) -> Option<Function> {
+pub(super) unsafe fn slot_through(handle: usize, offset: usize, slot: Slot) -> Option<Function> {
     // SAFETY: as above.
-    unsafe { *(*(handle as *const *const Option<Function>).add(word)).add(slot as usize) }
+    unsafe { *(*(handle as *const *const Option<Function>).byte_add(offset)).add(slot as usize) }
 }
 
 /// # Safety
-/// The handle is an ICD 1 object whose table has this slot filled.
+/// As for [`slot_through`], and the slot is filled.
 #[inline(always)]
-pub unsafe fn own_slot(handle: usize, slot: Slot) -> Function {
+pub unsafe fn filled_slot(handle: usize, offset: usize, slot: Slot) -> Function {
     // SAFETY: as above.
-    unsafe { slot_through(handle, 0, slot).unwrap_unchecked() }
-}
-
-/// # Safety
-/// The handle is an ICD 2 object. A loader's table has every slot filled.
-#[inline(always)]
-unsafe fn loader_slot(handle: usize, slot: Slot) -> Function {
-    // SAFETY: as above.
-    unsafe { slot_through(handle, 1, slot).unwrap_unchecked() }
+    unsafe { slot_through(handle, offset, slot).unwrap_unchecked() }
 }
 
 /// # Safety
@@ -78,22 +75,22 @@ fn rarely() {
 
 route! {
     /// All drivers are ICD 1, and each has this slot filled.
-    Icd1, |slot, handle| own_slot(handle, slot)
+    Icd1, |slot, handle| filled_slot(handle, DRIVER_TABLE, slot)
 }
 
 route! {
     /// All drivers are ICD 1, and each has this slot, filled or empty.
-    Icd1WithGaps, |slot, handle| slot_through(handle, 0, slot).unwrap_or_else(|| careful(slot))
+    Icd1WithGaps, |slot, handle| slot_through(handle, DRIVER_TABLE, slot).unwrap_or_else(|| careful(slot))
 }
 
 route! {
     /// All drivers are ICD 2.
-    Icd2, |slot, handle| loader_slot(handle, slot)
+    Icd2, |slot, handle| filled_slot(handle, LOADER_TABLE, slot)
 }
 
 route! {
     /// All drivers are ICDs, and the ICD 1 ones have this slot, filled or empty.
-    Mixed, |slot, handle| if is_icd2(handle) { loader_slot(handle, slot) } else { Icd1WithGaps::target(slot, handle) }
+    Mixed, |slot, handle| if is_icd2(handle) { Icd2::target(slot, handle) } else { Icd1WithGaps::target(slot, handle) }
 }
 
 route! {

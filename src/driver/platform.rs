@@ -44,6 +44,13 @@ impl Platform {
         matches!(self.kind, Kind::Direct(_))
     }
 
+    /// Whether it is ICD 2, and no other loader has given it a table, which may be shorter.
+    pub fn points_at_our_table(&self) -> bool {
+        let Kind::Icd2(table) = self.kind else { return false };
+        // SAFETY: listing found this word readable; nothing is unloaded.
+        std::ptr::eq(table, unsafe { (self.handle.address() as *const *const Table).add(1).read() })
+    }
+
     pub fn kind_name(&self) -> &'static str {
         match self.kind {
             Kind::Icd1(_) => "ICD 1",

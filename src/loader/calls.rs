@@ -11,8 +11,7 @@ use crate::driver::Platform;
 
 /// How calls of `slot` go, beneath any layers.
 pub fn path(router: &Router, slot: Slot) -> Path {
-    answered_by_loader(slot)
-        .map_or_else(|| router.path(slot), |function| Path { function, is_open: false })
+    answered_by_loader(slot).map_or_else(|| router.path(slot), Path::through)
 }
 
 pub fn answered_by_loader(slot: Slot) -> Option<Function> {

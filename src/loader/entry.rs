@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::calls;
 use crate::api::{Calls, Function, LiveTable, Route, Routing, SLOTS, Slot, Table, thunk};
-use crate::dispatch::{Careful, Path, Router, own_slot};
+use crate::dispatch::{Careful, Path, Router, filled_slot};
 use crate::driver::self_calls;
 
-const OPEN: usize = 0;
 const CLOSED: usize = usize::MAX;
 
-/// A handle above its function's gate jumps through its own table. NULL is above no gate.
+/// A handle above its function's gate jumps through its object's table. NULL is above no gate.
+/// An open gate is that table's offset in the object, so ICD 1 and ICD 2 take the same instructions.
 static GATES: Table<AtomicUsize> = Table::new([const { AtomicUsize::new(CLOSED) }; SLOTS]);
 
 /// Where the other calls go.
@@ -26,7 +26,7 @@ pub fn set_all(path: impl Fn(Slot) -> Path) {
 
 fn set(slot: Slot, path: Path) {
     PATHS.set(slot, path.function);
-    GATES[slot].store(if path.is_open { OPEN } else { CLOSED }, Ordering::Release);
+    GATES[slot].store(path.table_offset.unwrap_or(CLOSED), Ordering::Release);
 }
 
 /// The route of the exported functions.
@@ -35,11 +35,13 @@ pub struct Gate;
 impl Route for Gate {
     #[inline(always)]
     unsafe fn target(slot: Slot, handle: usize) -> Function {
-        if !matches!(slot.routing(), Routing::Loader)
-            && handle > GATES[slot].load(Ordering::Relaxed)
-        {
+        if matches!(slot.routing(), Routing::Loader) {
+            return PATHS.function(slot);
+        }
+        let gate = GATES[slot].load(Ordering::Relaxed);
+        if handle > gate {
             // SAFETY: the caller's contract, and the gate is open.
-            unsafe { own_slot(handle, slot) }
+            unsafe { filled_slot(handle, gate, slot) }
         } else {
             PATHS.function(slot)
         }

@@ -100,8 +100,11 @@ impl Opened {
 fn install(chain: &Chain, router: &Router) {
     let top = chain.link();
     entry::set_all(|slot| {
-        let layered = Path { function: top[slot], is_open: false };
-        if top[slot] == chain.base(slot) { calls::path(router, slot) } else { layered }
+        if top[slot] == chain.base(slot) {
+            calls::path(router, slot)
+        } else {
+            Path::through(top[slot])
+        }
     });
 }
 

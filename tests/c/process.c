@@ -121,6 +121,16 @@ int main(int count, char **arguments) {
         printf("second: %d\n", working_platforms());
         open_loader("libOpenCL.so.1");
         printf("first again: %d\n", loader == first ? working_platforms() : -1);
+    } else if (is("older_loader")) {
+        cl_platform_id platform;
+        struct control *control;
+        clGetKernelSuggestedLocalWorkSize_type newest = dlsym(loader, "clGetKernelSuggestedLocalWorkSize");
+        if (!newest || get_platforms(1, &platform, NULL) || get_info(platform, MOCK_CONTROL, sizeof control, &control, NULL)) return 1;
+        open_loader(arguments[2]);
+        printf("older: %d\n", working_platforms());
+        /* The first call only settles how the rest go. */
+        for (int call = 0; call < 2; call++) printf("newest: %d\n", newest(control->object, NULL, 0, NULL, NULL, NULL));
+        open_loader("libOpenCL.so.1");
     } else if (is("setuid")) {
         cl_platform_id platforms[16];
         cl_uint found = 0;

@@ -89,6 +89,18 @@ fn a_second_loader_shares_an_icd2_driver() {
     );
 }
 
+/// The older loader's table, which the driver now points at, ends before OpenCL 3.1.
+#[test]
+fn an_older_loader_leaves_a_lone_icd2_driver_its_newest_function() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("a", "id=7 kind=icd2");
+    let older = build::provide(&["pocl7"]).join("lib/libOpenCL.so.1");
+    assert_eq!(
+        process(&sandbox, "older_loader").arg(older).lines(),
+        ["older: 1", "newest: 7", "newest: 7"]
+    );
+}
+
 #[test]
 fn a_child_forked_after_listing_runs_kernels_on_pocl() {
     let sandbox = Sandbox::new();
