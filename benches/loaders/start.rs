@@ -117,7 +117,8 @@ pub fn measure(loaders: &[Loader]) {
 fn measure_launches(loaders: &[Loader], sandbox: &Sandbox, adjust: impl Fn(&Loader, Run) -> Run) {
     let client = build::compile("benches/loaders/launch.c", &["-O2"]);
     let mut samples = vec![Vec::new(); loaders.len()];
-    for _ in 0..5 {
+    // On a CPU device the rate swings by a third from one process to the next.
+    for _ in 0..21 {
         for (loader, samples) in loaders.iter().zip(&mut samples) {
             let stdout =
                 adjust(loader, sandbox.program(&client).arg(&loader.path)).succeeds().stdout;
