@@ -80,8 +80,8 @@ prepare_android() {
 
 prepare_musl() {
     use musl-gcc musl-tools
-    # Debian's libgcc_s is built for glibc.
-    musl-gcc -O2 -fPIC -c ci/cross/no_unwinder.c -o "$stubs/libgcc_s.a"
+    # Rust names libgcc_s, which Debian has only for glibc. The library needs nothing from it.
+    echo '!<arch>' >"$stubs/libgcc_s.a"
     link_arguments "-L$stubs" -Wl,-z,defs
 }
 

@@ -1,4 +1,4 @@
-/* Takes the unwinder's place where the cross tools have none. The library aborts on a panic, so
+/* Takes the place of the NDK's unwinder where there is no NDK. The library aborts on a panic, so
  * Rust only ever asks for a backtrace, and gets an empty one. */
 #pragma GCC visibility push(hidden)
 
