@@ -41,7 +41,11 @@ fn main() -> io::Result<()> {
 
 fn link_elf(soname: &str) {
     // -Bsymbolic keeps a preloaded library from capturing our own addresses; nodelete pins us.
-    link_arguments(&[&format!("-Wl,-soname,{soname}"), "-Wl,-Bsymbolic", "-Wl,-z,nodelete"]);
+    link_arguments(&[
+        format!("-Wl,-soname,{soname}").as_str(),
+        "-Wl,-Bsymbolic",
+        "-Wl,-z,nodelete",
+    ]);
 }
 
 fn link_with_versions() -> io::Result<()> {
@@ -56,7 +60,7 @@ fn link_with_versions() -> io::Result<()> {
         |(version, names)| format!("OPENCL_{version} {{\n  global:\n{names}  local: *;\n}};\n");
     let script = Path::new(&variable("OUT_DIR")).join("versions.map");
     fs::write(&script, nodes.into_iter().map(node).collect::<String>())?;
-    link_arguments(&[&format!("-Wl,--version-script={}", script.display())]);
+    link_arguments(&[format!("-Wl,--version-script={}", script.display())]);
     Ok(())
 }
 
