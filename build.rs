@@ -9,10 +9,8 @@ use std::{env, fs, io};
 #[path = "src/api/table.rs"]
 mod table;
 
-macro_rules! symbol_versions {
-    ($($name:ident $version:tt $arguments:tt -> $returned:ty, on $routing:ident $key:tt $(, fails $status:ident)?;)*) => {
-        [$((stringify!($name), $version)),*]
-    };
+opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
+    const SYMBOL_VERSIONS: &[(&str, &str)] = &[$((stringify!($name), $version)),*];
 }
 
 fn main() -> io::Result<()> {
@@ -50,7 +48,7 @@ fn link_elf(soname: &str) {
 
 fn link_with_versions() -> io::Result<()> {
     let mut nodes = BTreeMap::<&str, String>::new();
-    for (name, version) in opencl_functions!(symbol_versions) {
+    for &(name, version) in SYMBOL_VERSIONS {
         if !version.is_empty() {
             *nodes.entry(version).or_default() += &format!("    {name};\n");
         }

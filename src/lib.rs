@@ -47,3 +47,6 @@ pub mod dispatch;
 mod layer;
 
 pub mod loader;
+
+#[allow(unsafe_code)]
+mod exports;

@@ -5,6 +5,8 @@
 //!     CLMUX_ANDROID_SYSTEM=/path/to/system CLMUX_ANDROID_TARGET=aarch64-linux-android \
 //!         cargo test --test android_linker
 
+extern crate OpenCL as clmux;
+
 #[path = "android_linker/phone.rs"]
 mod phone;
 mod support;

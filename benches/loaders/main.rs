@@ -2,6 +2,8 @@
 //!
 //! Arguments: paths of further loaders, and any of `calls` and `start` to run only those parts.
 
+extern crate OpenCL as clmux;
+
 #[path = "../../tests/support/mod.rs"]
 mod support;
 

@@ -108,7 +108,8 @@ impl LiveTable {
     }
 }
 
-impl Calls for LiveTable {
+// SAFETY: slots are typed.
+unsafe impl Calls for LiveTable {
     #[inline(always)]
     fn function(&self, slot: Slot) -> Function {
         // SAFETY: only functions are ever stored.

@@ -3,7 +3,7 @@
 #[macro_use]
 mod table;
 #[macro_use]
-mod calls;
+mod typed;
 mod function;
 pub mod query;
 pub mod refusal;
@@ -11,6 +11,6 @@ mod slot;
 pub mod status;
 pub mod types;
 
-pub use calls::{Calls, Route, signature, thunk, thunks};
 pub use function::{Function, LiveTable, PartialTable, Table};
-pub use slot::{Routing, SLOTS, Slot};
+pub use slot::{HandleKind, SLOTS, Slot};
+pub use typed::{Calls, Route, signature, thunk, thunks};

@@ -38,28 +38,25 @@ pub unsafe fn fail<T: Failure>(status: cl_int, errcode_ret: *mut cl_int) -> T {
     T::failure(status)
 }
 
-macro_rules! refusals {
-    ($($name:ident $version:tt ($($argument:ident: $type:ty),*) -> $returned:ty, on $routing:ident $key:tt $(, fails $status:ident)?;)*) => {
-        $(#[allow(unused_variables)]
-        pub(super) unsafe extern "system" fn $name<const STATUS: cl_int>($($argument: $type),*) -> $returned {
-            // SAFETY: the caller's contract.
-            $(unsafe { super::query::put($status, STATUS) };)?
-            Failure::failure(STATUS)
-        })*
+opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
+    $(#[allow(unused_variables)]
+    pub(super) unsafe extern "system" fn $name<const STATUS: cl_int>($($argument: $type),*) -> $returned {
+        // SAFETY: the caller's contract.
+        $(unsafe { super::query::put($status, STATUS) };)?
+        Failure::failure(STATUS)
+    })*
 
-        /// Stands in for a function that the driver lacks. Callers compare the result, and inlining
-        /// could give each of them a copy at another address.
-        #[inline(never)]
-        pub fn unsupported(slot: Slot) -> Function {
-            match slot { $(Slot::$name => erase!($name, $name::<CL_INVALID_OPERATION>)),* }
-        }
+    /// Stands in for a function that the driver lacks. Callers compare the result, and inlining
+    /// could give each of them a copy at another address.
+    #[inline(never)]
+    pub fn unsupported(slot: Slot) -> Function {
+        match slot { $(Slot::$name => erase!($name, $name::<CL_INVALID_OPERATION>)),* }
+    }
 
-        /// Answers with the error of the handle type that `slot` routes on.
-        pub fn invalid_handle(slot: Slot) -> Function {
-            match slot {
-                $(Slot::$name => erase!($name, $name::<{ super::Routing::$routing.invalid_handle() }>)),*
-            }
+    /// Answers with the error of the handle type that `slot` routes on.
+    pub fn invalid_handle(slot: Slot) -> Function {
+        match slot {
+            $(Slot::$name => erase!($name, $name::<{ super::HandleKind::$kind.invalid_handle() }>)),*
         }
-    };
+    }
 }
-opencl_functions!(refusals);

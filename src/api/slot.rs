@@ -5,7 +5,7 @@ use super::types::cl_int;
 
 /// What picks the driver for a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Routing {
+pub enum HandleKind {
     Loader,
     Platform,
     Device,
@@ -18,7 +18,7 @@ pub enum Routing {
     Event,
 }
 
-impl Routing {
+impl HandleKind {
     pub const fn invalid_handle(self) -> cl_int {
         match self {
             Self::Loader | Self::Platform => status::CL_INVALID_PLATFORM,
@@ -34,33 +34,30 @@ impl Routing {
     }
 }
 
-macro_rules! slots {
-    ($($name:ident $version:tt $arguments:tt -> $returned:ty, on $routing:ident $key:tt $(, fails $status:ident)?;)*) => {
-        /// A place in the dispatch table. Its value is its index.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum Slot { $($name),* }
+opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
+    /// A place in the dispatch table. Its value is its index.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    pub enum Slot { $($name),* }
 
-        pub const SLOTS: usize = [$(Slot::$name),*].len();
+    pub const SLOTS: usize = [$(Slot::$name),*].len();
 
-        impl Slot {
-            pub const ALL: [Self; SLOTS] = [$(Self::$name),*];
+    impl Slot {
+        pub const ALL: [Self; SLOTS] = [$(Self::$name),*];
 
-            pub const fn name(self) -> &'static str {
-                match self { $(Self::$name => stringify!($name)),* }
-            }
-
-            pub const fn is_exported(self) -> bool {
-                match self { $(Self::$name => !$version.is_empty()),* }
-            }
-
-            #[inline(always)]
-            pub const fn routing(self) -> Routing {
-                match self { $(Self::$name => Routing::$routing),* }
-            }
+        pub const fn name(self) -> &'static str {
+            match self { $(Self::$name => stringify!($name)),* }
         }
-    };
+
+        pub const fn is_exported(self) -> bool {
+            match self { $(Self::$name => !$version.is_empty()),* }
+        }
+
+        #[inline(always)]
+        pub const fn handle_kind(self) -> HandleKind {
+            match self { $(Self::$name => HandleKind::$kind),* }
+        }
+    }
 }
-opencl_functions!(slots);
 
 impl Slot {
     /// Whether an extension defines the function, which makes it one to look up by name.

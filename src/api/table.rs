@@ -1,6 +1,30 @@
 //! The OpenCL API, written once: every dispatch slot, in table order.
 
-/// Hands all rows to the macro `$consumer`. A row reads:
+/// Expands a template with every row of the table. As with a closure, the user names the parts:
+///
+/// ```text
+/// opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
+///     $(fn $name($($argument: $type),*) -> $returned;)*
+/// }
+/// ```
+///
+/// `$argument`, `$type` and `$key` repeat within a row, and `$status` is optional.
+#[macro_export]
+macro_rules! opencl_functions {
+    // A macro can write a `$` only by borrowing one, here as `$d`, from its user.
+    (|$d:tt $name:ident, $_1:tt $version:ident, $_2:tt $argument:ident, $_3:tt $type:ident,
+        $_4:tt $returned:ident, $_5:tt $kind:ident, $_6:tt $key:ident, $_7:tt $status:ident|
+        $($template:tt)*) => {
+        macro_rules! template {
+            ($d($d $name:ident $d $version:tt ($d($d $argument:ident: $d $type:ty),*)
+                -> $d $returned:ty, on $d $kind:ident($d($d $key:ident),*)
+                $d(, fails $d $status:ident)?;)*) => { $($template)* };
+        }
+        $crate::opencl_rows!(template);
+    };
+}
+
+/// The table itself. A row reads:
 ///
 /// ```text
 /// name "symbol version" (arguments) -> result, on Kind(key), fails errcode_ret;
@@ -11,7 +35,7 @@
 ///   list. `Loader()` marks the functions that the loader answers itself.
 /// - `fails` names the last argument, which takes the status where the result isn't the status.
 #[macro_export]
-macro_rules! opencl_functions {
+macro_rules! opencl_rows {
     ($consumer:ident) => { $consumer! {
         // OpenCL 1.0
         clGetPlatformIDs "1.0" (num_entries: cl_uint, platforms: *mut cl_platform_id,

@@ -42,9 +42,9 @@ impl<V: Sync + 'static> AddressMap<V> {
         let node = Box::into_raw(Box::new(Node { key, value, next: null_mut() }));
         // SAFETY: no other thread sees the node until the update succeeds; it is never freed.
         unsafe {
-            let _ = self.bucket(key).fetch_update(Ordering::AcqRel, Ordering::Acquire, |first| {
+            self.bucket(key).update(Ordering::AcqRel, Ordering::Acquire, |first| {
                 (*node).next = first;
-                Some(node)
+                node
             });
             &(*node).value
         }

@@ -3,7 +3,7 @@
 use super::address_map::AddressMap;
 use super::ownership::LOWEST_ADDRESS;
 use super::routes::{LOADER_TABLE, is_icd2, slot_through};
-use super::{Router, null_handle};
+use super::{Platforms, null_handle};
 use crate::api::{Function, Route, Slot, refusal};
 use crate::driver::{DriverTable, Kind, Platform};
 use crate::os::Memory;
@@ -19,14 +19,15 @@ pub(super) fn register(platform: &'static Platform) {
 
 pub struct Careful;
 
-impl Route for Careful {
+// SAFETY: slots are typed.
+unsafe impl Route for Careful {
     #[inline(never)]
     unsafe fn target(slot: Slot, handle: usize) -> Function {
         if handle == 0 {
             return null_handle::function(slot);
         }
-        let router = Router::get();
-        if let Some(Router { sole: Some(sole), ownership, .. }) = router {
+        let router = Platforms::get();
+        if let Some(Platforms { sole: Some(sole), ownership, .. }) = router {
             // SAFETY: the caller's contract.
             let is_sole = ownership.as_ref().is_none_or(|ownership| unsafe {
                 ownership.prepare(slot);
@@ -62,10 +63,10 @@ fn has_table(handle: usize) -> bool {
 }
 
 /// A driver may use more tables than its platform's. Nothing vouches for their length.
-fn table_at(address: usize, router: Option<&Router>) -> &'static DriverTable {
+fn table_at(address: usize, router: Option<&Platforms>) -> &'static DriverTable {
     TABLES.get(address).unwrap_or_else(|| {
         let mut drivers =
-            router.iter().flat_map(|router| &router.platforms).map(|platform| platform.symbols);
+            router.iter().flat_map(|router| &router.all).map(|platform| platform.symbols);
         let owner = drivers
             .find(|symbols| symbols.image.is_some_and(|image| image.span().contains(&address)));
         let table = DriverTable::new(address, (1, 0), owner, &mut Memory::default());

@@ -21,7 +21,7 @@ use crate::api::types::{CL_CONTEXT_PLATFORM, Opaque, cl_context_properties, cl_p
 use crate::api::{Function, LiveTable, Slot, Table, thunk};
 use crate::driver::{Kind, Platform, direct};
 
-static ROUTER: OnceCell<Router> = OnceCell::new();
+static PLATFORMS: OnceCell<Platforms> = OnceCell::new();
 
 /// How calls of one slot reach the drivers.
 #[derive(Clone, Copy)]
@@ -38,9 +38,9 @@ impl Path {
     }
 }
 
-pub struct Router {
+pub struct Platforms {
     /// In the order that programs see.
-    pub platforms: Vec<&'static Platform>,
+    pub all: Vec<&'static Platform>,
     pub handles: Vec<cl_platform_id>,
     pub default: Option<&'static Platform>,
     /// The functions of the direct driver, or of an ICD 2 platform that is alone.
@@ -49,7 +49,7 @@ pub struct Router {
     ownership: Option<Ownership>,
 }
 
-/// The part of a [`Router`] that needs the dynamic linker, to be made with no lock held.
+/// The part of a [`Platforms`] that needs the dynamic linker, to be made with no lock held.
 pub struct Prepared(Option<Ownership>);
 
 impl Prepared {
@@ -58,9 +58,9 @@ impl Prepared {
     }
 }
 
-impl Router {
+impl Platforms {
     pub fn get() -> Option<&'static Self> {
-        ROUTER.get()
+        PLATFORMS.get()
     }
 
     pub fn publish(
@@ -68,7 +68,7 @@ impl Router {
         default: usize,
         prepared: Prepared,
     ) -> &'static Self {
-        ROUTER.get_or_init(|| {
+        PLATFORMS.get_or_init(|| {
             platforms.iter().for_each(|platform| careful::register(platform));
             let sole = platforms.iter().find_map(|platform| match platform.kind {
                 Kind::Direct(table) => Some(direct::complete(table)),
@@ -79,7 +79,7 @@ impl Router {
             Self {
                 handles,
                 default: platforms.get(default).copied(),
-                platforms,
+                all: platforms,
                 sole,
                 ownership: prepared.0,
             }
@@ -91,7 +91,7 @@ impl Router {
     pub fn platform(&self, handle: cl_platform_id) -> Option<&'static Platform> {
         match handle.address() {
             0 => self.default,
-            _ => self.platforms.iter().copied().find(|platform| platform.handle == handle),
+            _ => self.all.iter().copied().find(|platform| platform.handle == handle),
         }
     }
 
@@ -125,7 +125,7 @@ impl Router {
 
     fn path_among_icds(&self, slot: Slot) -> Path {
         let (mut has_icd1, mut has_icd2, mut is_sound, mut is_filled) = (false, false, true, true);
-        for platform in &self.platforms {
+        for platform in &self.all {
             match &platform.kind {
                 Kind::Icd1(table) => {
                     has_icd1 = true;
@@ -146,7 +146,7 @@ impl Router {
         let table_offset = if has_icd1 {
             (is_sound && is_filled && !has_icd2).then_some(DRIVER_TABLE)
         } else {
-            let are_ours = self.platforms.iter().all(|platform| platform.points_at_our_table());
+            let are_ours = self.all.iter().all(|platform| platform.points_at_our_table());
             (has_icd2 && are_ours).then_some(LOADER_TABLE)
         };
         Path { function, table_offset }

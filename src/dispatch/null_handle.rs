@@ -1,6 +1,6 @@
 //! What a call does when it has no handle to route on.
 
-use super::Router;
+use super::Platforms;
 use crate::api::query::context_property;
 use crate::api::refusal::{fail, invalid_handle};
 use crate::api::status::*;
@@ -14,7 +14,7 @@ pub fn function(slot: Slot) -> Function {
 }
 
 fn on_default_platform(call: impl FnOnce(&Platform) -> cl_int) -> cl_int {
-    Router::get().and_then(|router| router.default).map_or(CL_INVALID_PLATFORM, call)
+    Platforms::get().and_then(|router| router.default).map_or(CL_INVALID_PLATFORM, call)
 }
 
 unsafe extern "system" fn clGetPlatformInfo(
@@ -64,8 +64,8 @@ unsafe extern "system" fn clCreateContext(
         // Apple's GL sharing takes its devices from the share group.
         let share_group =
             context_property(properties, CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE);
-        let direct = Router::get()
-            .and_then(|router| router.platforms.iter().find(|platform| platform.is_direct()));
+        let direct = Platforms::get()
+            .and_then(|router| router.all.iter().find(|platform| platform.is_direct()));
         match share_group.and(direct) {
             Some(apple) => apple.clCreateContext(
                 properties,

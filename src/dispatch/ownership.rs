@@ -11,7 +11,7 @@ use super::address_map::AddressMap;
 use super::routes::Shared;
 use crate::api::status::CL_SUCCESS;
 use crate::api::types::*;
-use crate::api::{Function, Route, Routing, Slot};
+use crate::api::{Function, HandleKind, Route, Slot};
 use crate::driver::Platform;
 use crate::os::{Image, Memory};
 
@@ -56,11 +56,11 @@ impl Ownership {
     /// Learns the handles that `slot` routes on. Devices wait until they are needed, since asking
     /// for them can start a driver's threads.
     pub fn prepare(&self, slot: Slot) {
-        match slot.routing() {
-            Routing::Platform => {
+        match slot.handle_kind() {
+            HandleKind::Platform => {
                 self.direct.iter().for_each(|platform| mark(platform.handle.address(), true))
             }
-            Routing::Device if !self.knows_devices.load(Ordering::Acquire) => {
+            HandleKind::Device if !self.knows_devices.load(Ordering::Acquire) => {
                 let devices = self.direct.iter().flat_map(|platform| platform.all_devices());
                 devices.for_each(|device| mark(device.address(), true));
                 self.knows_devices.store(true, Ordering::Release);
@@ -73,7 +73,8 @@ impl Ownership {
     /// The caller's contract, and `slot` has been prepared.
     #[inline(always)]
     pub unsafe fn is_direct(&self, slot: Slot, handle: usize) -> bool {
-        let may_be_integer = matches!(slot.routing(), Routing::Platform | Routing::Device);
+        let may_be_integer =
+            matches!(slot.handle_kind(), HandleKind::Platform | HandleKind::Device);
         let is_known =
             || DIRECT_HANDLES.get(handle).is_some_and(|known| known.load(Ordering::Relaxed));
         if handle < LOWEST_ADDRESS || (may_be_integer && is_known()) {
@@ -129,7 +130,7 @@ unsafe extern "system" fn create_sub_devices<P, const EXT: bool>(
     count_ret: *mut cl_uint,
 ) -> cl_int {
     let slot = if EXT { Slot::clCreateSubDevicesEXT } else { Slot::clCreateSubDevices };
-    let ownership = super::Router::get().and_then(|router| router.ownership.as_ref());
+    let ownership = super::Platforms::get().and_then(|router| router.ownership.as_ref());
     // SAFETY: the caller's contract; slots are typed.
     unsafe {
         let create = Shared::target(slot, parent.address()).cast::<CreateSubDevices<P>>();

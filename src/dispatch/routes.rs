@@ -1,10 +1,10 @@
 //! The fast routes. Each compiles to a few instructions and a jump, and is right only under the
-//! condition that its comment states, which `Router::path` checks.
+//! condition that its comment states, which `Platforms::path` checks.
 
 use std::hint::unreachable_unchecked;
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use super::{Careful, ICD_PATHS, ROUTER, Router};
+use super::{Careful, ICD_PATHS, PLATFORMS, Platforms};
 use crate::api::types::is_icd2_tag;
 use crate::api::{Calls, Function, Route, Slot, thunk};
 
@@ -45,7 +45,8 @@ macro_rules! route {
         $(#[$comment])*
         pub struct $name;
 
-        impl Route for $name {
+        // SAFETY: slots are typed.
+        unsafe impl Route for $name {
             #[inline(always)]
             unsafe fn target($slot: Slot, handle: usize) -> Function {
                 if handle == 0 {
@@ -101,7 +102,8 @@ route! {
 /// A direct driver shares the process with ICDs. NULL counts as its handle, which saves a test.
 pub struct Shared;
 
-impl Route for Shared {
+// SAFETY: slots are typed.
+unsafe impl Route for Shared {
     #[inline(always)]
     unsafe fn target(slot: Slot, handle: usize) -> Function {
         // SAFETY: the caller's contract, and the route's condition.
@@ -119,7 +121,7 @@ impl Route for Shared {
 /// # Safety
 /// The router is published, as it is before it hands out any route.
 #[inline(always)]
-unsafe fn router() -> &'static Router {
+unsafe fn router() -> &'static Platforms {
     // SAFETY: as above.
-    unsafe { ROUTER.get_unchecked() }
+    unsafe { PLATFORMS.get_unchecked() }
 }

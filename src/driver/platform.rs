@@ -29,7 +29,8 @@ pub struct Platform {
     pub has_siblings: bool,
 }
 
-impl Calls for Platform {
+// SAFETY: slots are typed.
+unsafe impl Calls for Platform {
     #[inline(always)]
     fn function(&self, slot: Slot) -> Function {
         match &self.kind {
@@ -40,6 +41,19 @@ impl Calls for Platform {
 }
 
 impl Platform {
+    pub fn handle(&self) -> cl_platform_id {
+        self.handle
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A function that the driver has beyond the standard ones, by export or by lookup.
+    pub fn vendor_function(&self, name: &CStr) -> Option<Function> {
+        self.symbols.own(name.to_str().ok()?).or_else(|| self.extension(name))
+    }
+
     pub fn is_direct(&self) -> bool {
         matches!(self.kind, Kind::Direct(_))
     }

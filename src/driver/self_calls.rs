@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::Symbols;
-use crate::api::{Function, Routing, Slot};
+use crate::api::{Function, HandleKind, Slot};
 
 thread_local! {
     static ASKED: Cell<Option<&'static Symbols>> = const { Cell::new(None) };
@@ -22,5 +22,5 @@ pub(super) fn while_asking<T>(driver: &'static Symbols, question: impl FnOnce() 
 /// The export of the driver that this thread is asking. A call with no handle isn't sent back,
 /// since a library that wraps a loader would then call itself for ever.
 pub fn own_function(slot: Slot) -> Option<Function> {
-    ASKED.get().filter(|_| slot.routing() != Routing::Loader)?.export(slot)
+    ASKED.get().filter(|_| slot.handle_kind() != HandleKind::Loader)?.export(slot)
 }

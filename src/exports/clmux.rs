@@ -14,4 +14,4 @@ use std::ffi::c_char;
 pub type clmuxGetReport_fn =
     unsafe extern "C" fn(size: usize, text: *mut c_char, size_ret: *mut usize) -> i32;
 
-const _: clmuxGetReport_fn = clmux_core::loader::extensions::clmuxGetReport;
+const _: clmuxGetReport_fn = crate::loader::extensions::clmuxGetReport;

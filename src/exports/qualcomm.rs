@@ -6,13 +6,13 @@ use std::ffi::CString;
 use once_cell::race::OnceBox;
 
 use super::{clGetCommandQueueInfo, clGetDeviceInfo};
-use clmux_core::api::Function;
-use clmux_core::api::query::{ask_value, put};
-use clmux_core::api::refusal::Failure;
-use clmux_core::api::status::*;
-use clmux_core::api::types::*;
-use clmux_core::dispatch::Router;
-use clmux_core::loader;
+use crate::api::Function;
+use crate::api::query::{ask_value, put};
+use crate::api::refusal::Failure;
+use crate::api::status::*;
+use crate::api::types::*;
+use crate::dispatch::Platforms;
+use crate::loader;
 
 type Provider = Option<(cl_platform_id, Function)>;
 /// The platform that a handle belongs to, where that can be asked.
@@ -20,9 +20,11 @@ type Owner = Result<Option<cl_platform_id>, cl_int>;
 
 fn provider(name: &str) -> Provider {
     let c_name = CString::new(name).ok()?;
-    loader::start().and(Router::get())?.platforms.iter().find_map(|platform| {
-        Some((platform.handle, platform.symbols.own(name).or_else(|| platform.extension(&c_name))?))
-    })
+    loader::start()
+        .and(Platforms::get())?
+        .all
+        .iter()
+        .find_map(|platform| Some((platform.handle(), platform.vendor_function(&c_name)?)))
 }
 
 unsafe fn of_device(device: cl_device_id) -> Owner {

@@ -8,7 +8,7 @@ use crate::api::refusal::fail;
 use crate::api::status::*;
 use crate::api::types::*;
 use crate::api::{Calls, LiveTable};
-use crate::dispatch::Router;
+use crate::dispatch::Platforms;
 use crate::driver::Platform;
 use crate::report::{DeviceEntry, Note, Report};
 use crate::text::matches;
@@ -121,7 +121,7 @@ unsafe extern "system" fn clGetDeviceIDs(
     list: *mut cl_device_id,
     count_ret: *mut cl_uint,
 ) -> cl_int {
-    match visible(Router::get().and_then(|router| router.platform(platform)), kind) {
+    match visible(Platforms::get().and_then(|router| router.platform(platform)), kind) {
         // SAFETY: the caller's contract.
         Ok((_, devices)) => unsafe {
             answer_handles(&devices, CL_DEVICE_NOT_FOUND, num_entries, list, count_ret)
@@ -139,7 +139,7 @@ unsafe extern "system" fn clCreateContextFromType(
 ) -> cl_context {
     // SAFETY: the caller's contract.
     unsafe {
-        match visible(Router::get().and_then(|router| router.platform_in(properties)), kind) {
+        match visible(Platforms::get().and_then(|router| router.platform_in(properties)), kind) {
             Ok((_, devices)) if devices.is_empty() => fail(CL_DEVICE_NOT_FOUND, errcode_ret),
             Ok((filter, devices)) => {
                 let count = devices.len() as cl_uint;

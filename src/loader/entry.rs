@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use super::calls;
-use crate::api::{Calls, Function, LiveTable, Route, Routing, SLOTS, Slot, Table, thunk};
-use crate::dispatch::{Careful, Path, Router, filled_slot};
+use super::answers;
+use crate::api::{Calls, Function, HandleKind, LiveTable, Route, SLOTS, Slot, Table, thunk};
+use crate::dispatch::{Careful, Path, Platforms, filled_slot};
 use crate::driver::self_calls;
 
 const CLOSED: usize = usize::MAX;
@@ -32,10 +32,11 @@ fn set(slot: Slot, path: Path) {
 /// The route of the exported functions.
 pub struct Gate;
 
-impl Route for Gate {
+// SAFETY: slots are typed.
+unsafe impl Route for Gate {
     #[inline(always)]
     unsafe fn target(slot: Slot, handle: usize) -> Function {
-        if matches!(slot.routing(), Routing::Loader) {
+        if matches!(slot.handle_kind(), HandleKind::Loader) {
             return PATHS.function(slot);
         }
         let gate = GATES[slot].load(Ordering::Relaxed);
@@ -51,19 +52,30 @@ impl Route for Gate {
 /// The route of a function's first call, which starts the loader and settles where the rest go.
 struct First;
 
-impl Route for First {
+// SAFETY: slots are typed.
+unsafe impl Route for First {
     #[inline(never)]
     unsafe fn target(slot: Slot, _: usize) -> Function {
         if let Some(own) = self_calls::own_function(slot) {
             return own;
         }
-        let Some(router) = super::start().and(Router::get()) else {
+        let Some(router) = super::start().and(Platforms::get()) else {
             // A driver or layer is calling in during start-up.
-            return calls::answered_by_loader(slot).unwrap_or_else(|| thunk::<Careful>(slot));
+            return answers::answered_by_loader(slot).unwrap_or_else(|| thunk::<Careful>(slot));
         };
         if !ALL_ARE_SET.load(Ordering::Relaxed) {
-            set(slot, calls::path(router, slot));
+            set(slot, answers::path(router, slot));
         }
         PATHS.function(slot)
+    }
+}
+
+/// OpenCL for Rust code, by the route that a program's calls take.
+pub struct OpenCl;
+
+// SAFETY: slots are typed.
+unsafe impl Calls for OpenCl {
+    fn function(&self, slot: Slot) -> Function {
+        thunk::<Gate>(slot)
     }
 }

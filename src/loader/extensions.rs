@@ -8,7 +8,7 @@ use crate::api::query::answer_text;
 use crate::api::status::{CL_INVALID_OPERATION, CL_INVALID_VALUE};
 use crate::api::types::*;
 use crate::api::{Function, Slot, thunk};
-use crate::dispatch::Router;
+use crate::dispatch::Platforms;
 
 pub(super) unsafe extern "system" fn clGetExtensionFunctionAddress(
     name: *const c_char,
@@ -16,11 +16,11 @@ pub(super) unsafe extern "system" fn clGetExtensionFunctionAddress(
     // SAFETY: the caller's contract.
     unsafe {
         look_up(name, |router, name| {
-            let with_suffix = router.platforms.iter().filter(|platform| {
+            let with_suffix = router.all.iter().filter(|platform| {
                 !platform.suffix.is_empty() && name.to_bytes().ends_with(platform.suffix.as_bytes())
             });
             // A suffix is optional, and direct drivers have none.
-            let without = router.platforms.iter().filter(|platform| platform.suffix.is_empty());
+            let without = router.all.iter().filter(|platform| platform.suffix.is_empty());
             with_suffix.chain(without).find_map(|platform| platform.vendor_extension(name))
         })
     }
@@ -36,7 +36,7 @@ pub(super) unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
 
 unsafe fn look_up(
     name: *const c_char,
-    ask_drivers: impl FnOnce(&Router, &CStr) -> Option<Function>,
+    ask_drivers: impl FnOnce(&Platforms, &CStr) -> Option<Function>,
 ) -> *mut c_void {
     if name.is_null() {
         return null_mut();
@@ -44,7 +44,7 @@ unsafe fn look_up(
     // SAFETY: the caller's contract.
     let name = unsafe { CStr::from_ptr(name) };
     own_answer(name.to_bytes())
-        .unwrap_or_else(|| ask_drivers(Router::get()?, name))
+        .unwrap_or_else(|| ask_drivers(Platforms::get()?, name))
         .map_or(null_mut(), Function::pointer)
 }
 
@@ -65,21 +65,18 @@ fn own_answer(name: &[u8]) -> Option<Option<Function>> {
     })
 }
 
-macro_rules! dispatched {
-    ($($name:ident $version:tt $arguments:tt -> $returned:ty, on $routing:ident $key:tt $(, fails $status:ident)?;)*) => {
-        /// An extension function that has a slot is given as ours, which works for every platform.
-        #[inline(always)]
-        fn dispatched(name: &[u8]) -> Option<Function> {
-            $(if const { Slot::$name.is_extension() && Slot::$name.is_exported() }
-                && name == stringify!($name).as_bytes()
-            {
-                return Some(const { thunk::<Gate>(Slot::$name) });
-            })*
-            None
-        }
-    };
+opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
+    /// An extension function that has a slot is given as ours, which works for every platform.
+    #[inline(always)]
+    fn dispatched(name: &[u8]) -> Option<Function> {
+        $(if const { Slot::$name.is_extension() && Slot::$name.is_exported() }
+            && name == stringify!($name).as_bytes()
+        {
+            return Some(const { thunk::<Gate>(Slot::$name) });
+        })*
+        None
+    }
 }
-opencl_functions!(dispatched);
 
 type GetLoaderInfo = unsafe extern "system" fn(cl_uint, size_t, *mut c_void, *mut size_t) -> cl_int;
 

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::{calls, drivers, entry};
+use super::{answers, drivers, entry};
 use crate::api::{Calls, Table};
 use crate::discovery::Candidate;
-use crate::dispatch::{Path, Router};
+use crate::dispatch::{Path, Platforms};
 use crate::driver::{Loaders, Platform};
 use crate::layer::devices::{self, Choice};
 use crate::layer::{Chain, External, trace};
@@ -67,12 +67,12 @@ impl Opened {
 
     /// The device filter is innermost, so that layers see what the program does; the trace is
     /// outermost, so that it shows the program's own calls.
-    pub fn start(self, router: &Router, choice: Option<Choice>) -> Vec<Entry> {
+    pub fn start(self, router: &Platforms, choice: Option<Choice>) -> Vec<Entry> {
         if !self.is_wanted {
             return self.external.into_iter().map(|(entry, _)| entry).collect();
         }
         let mut chain =
-            Box::new(Chain::new(Table::from_fn(|slot| calls::path(router, slot).function)));
+            Box::new(Chain::new(Table::from_fn(|slot| answers::path(router, slot).function)));
         if let Some(choice) = choice {
             let Ok(_) = chain.push::<Infallible>(|beneath| Ok(devices::start(beneath, choice)));
         }
@@ -97,11 +97,11 @@ impl Opened {
 }
 
 /// A function that no layer touches keeps its fast path.
-fn install(chain: &Chain, router: &Router) {
+fn install(chain: &Chain, router: &Platforms) {
     let top = chain.link();
     entry::set_all(|slot| {
         if top[slot] == chain.base(slot) {
-            calls::path(router, slot)
+            answers::path(router, slot)
         } else {
             Path::through(top[slot])
         }
@@ -109,7 +109,7 @@ fn install(chain: &Chain, router: &Router) {
 }
 
 extern "C" fn finish_outermost() {
-    let layer = CHAIN.lock().as_mut().zip(Router::get()).and_then(|(chain, router)| {
+    let layer = CHAIN.lock().as_mut().zip(Platforms::get()).and_then(|(chain, router)| {
         let layer = chain.take_outermost();
         install(chain, router);
         layer

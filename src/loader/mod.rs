@@ -5,7 +5,7 @@
 //! each racing thread does those itself, and takes a lock only to call drivers and layers.
 
 #[allow(unsafe_code)]
-mod calls;
+mod answers;
 mod drivers;
 #[allow(unsafe_code)]
 pub mod entry;
@@ -18,8 +18,10 @@ use std::cell::Cell;
 
 use once_cell::sync::OnceCell;
 
+pub use entry::OpenCl;
+
 use crate::discovery::Plan;
-use crate::dispatch::{Prepared, Router};
+use crate::dispatch::{Platforms, Prepared};
 use crate::driver::Loaders;
 use crate::layer::devices::Choice;
 use crate::logging;
@@ -78,7 +80,7 @@ fn load(settings: &Settings, plan: Plan) {
             is_default: index == default,
         };
         report.platforms = found.iter().enumerate().map(entry).collect();
-        let router = Router::publish(platforms(&found), default, prepared);
+        let router = Platforms::publish(platforms(&found), default, prepared);
         report.layers = layers.start(router, choice);
         report
     });

@@ -1,5 +1,7 @@
 //! The `clmux` command, run as a user would on failures that are set up for real.
 
+extern crate OpenCL as clmux;
+
 #[path = "../support/mod.rs"]
 mod support;
 

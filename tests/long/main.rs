@@ -1,5 +1,7 @@
 //! The checks that take minutes or install large packages: `make test-long`.
 
+extern crate OpenCL as clmux;
+
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -138,7 +138,7 @@ fn refused_when_a_stranger_owns(folder: &str, owned: &str) {
     };
     chown("nobody");
     let (platforms, report) = (sandbox.platforms(), sandbox.report());
-    chown(&clmux_core::os::effective_user().to_string());
+    chown(&clmux::os::effective_user().to_string());
     assert_eq!(platforms, "-1001 with 0");
     assert!(report.contains("belongs to another user"), "{report}");
 }

@@ -1,5 +1,7 @@
 //! The quick tests, all through the built library's C ABI.
 
+extern crate OpenCL as clmux;
+
 #[path = "../support/mod.rs"]
 mod support;
 

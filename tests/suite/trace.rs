@@ -54,7 +54,7 @@ fn a_traced_call_reads_like_the_call() {
         "clmux: clGetExtensionFunctionAddress(func_name=\"a\\\"\\x1b\") = NULL [* us]",
     ] {
         assert!(
-            text.lines().any(|line| clmux_core::text::matches(pattern, line)),
+            text.lines().any(|line| clmux::text::matches(pattern, line)),
             "no {pattern} in:\n{text}"
         );
     }

@@ -23,7 +23,7 @@ pub fn tool(command: &mut Command) -> String {
 
 /// For the few things that only root can set up, such as another user's files.
 pub fn as_root(program: &str) -> Command {
-    let is_root = clmux_core::os::effective_user() == 0;
+    let is_root = clmux::os::effective_user() == 0;
     let mut command = Command::new(if is_root { "env" } else { "sudo" });
     command.arg(program);
     command

@@ -13,21 +13,17 @@ pub struct Row {
     pub status: &'static [&'static str],
 }
 
-macro_rules! rows {
-    ($($name:ident $version:tt ($($argument:ident: $type:ty),*) -> $returned:ty, on $routing:ident($($key:ident),*) $(, fails $status:ident)?;)*) => {
-        &[$(Row {
-            name: stringify!($name),
-            version: $version,
-            arguments: &[$((stringify!($argument), stringify!($type))),*],
-            returned: stringify!($returned),
-            routing: stringify!($routing),
-            key: &[$(stringify!($key)),*],
-            status: &[$(stringify!($status))?],
-        }),*]
-    };
+clmux::opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
+    pub const ROWS: &[Row] = &[$(Row {
+        name: stringify!($name),
+        version: $version,
+        arguments: &[$((stringify!($argument), stringify!($type))),*],
+        returned: stringify!($returned),
+        routing: stringify!($kind),
+        key: &[$(stringify!($key)),*],
+        status: &[$(stringify!($status))?],
+    }),*];
 }
-
-pub const ROWS: &[Row] = clmux_core::opencl_functions!(rows);
 
 pub fn slot(name: &str) -> usize {
     ROWS.iter().position(|row| row.name == name).unwrap()

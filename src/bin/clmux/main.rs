@@ -1,5 +1,7 @@
 //! The `clmux` command: says why OpenCL doesn't work, and what to do about it.
 
+extern crate OpenCL as clmux;
+
 mod arguments;
 mod doctor;
 mod list;

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display};
 use std::time::Duration;
 
-use clmux_core::os::OpenError;
-use clmux_core::report::Reason;
+use clmux::os::OpenError;
+use clmux::report::Reason;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, PoisonError};
 
-use clmux_core::text::Printable;
+use clmux::text::Printable;
 
 /// The oldest is shown, since that is the one that may be stuck.
 static TASKS: Mutex<Vec<String>> = Mutex::new(Vec::new());

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use clmux_core::discovery::{Candidate, Plan, Role};
-use clmux_core::settings::Settings;
+use clmux::discovery::{Candidate, Plan, Role};
+use clmux::settings::Settings;
 
 use crate::loaders::OwnLibrary;
 

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 
-use clmux_core::text::Printable;
+use clmux::text::Printable;
 
 /// The word as a shell must be given it, in printable characters.
 pub fn quote(word: impl AsRef<OsStr>) -> String {

@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use clmux_core::discovery::Role;
-use clmux_core::report::Reason;
+use clmux::discovery::Role;
+use clmux::report::Reason;
 
 use crate::Result;
 use crate::outcome::{Outcome, Verdict};

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use clmux_core::report::{self, Origin, Reason};
+use clmux::report::{self, Origin, Reason};
 
 use crate::search::Search;
 use crate::terminal::{complain, say};

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
 use anstyle::{AnsiColor, Style};
-use clmux_core::text::Printable;
+use clmux::text::Printable;
 use serde::Serialize;
 
 pub const PLAIN: Style = Style::new();

@@ -108,32 +108,29 @@ impl Shape {
     }
 }
 
-macro_rules! tracers {
-    ($($name:ident $version:tt ($($argument:ident: $type:ty),*) -> $returned:ty, on $routing:ident $key:tt $(, fails $status:ident)?;)*) => {
-        $(unsafe extern "system" fn $name($($argument: $type),*) -> $returned {
-            const SHAPE: Shape = Shape {
-                slot: Slot::$name,
-                names: concat!($(stringify!($argument), " "),*),
-                styles: &[$(<$type>::STYLE),*],
-                result: <$returned>::STYLE,
-                has_errcode: !stringify!($($status)?).is_empty(),
-                call: |function, words| {
-                    let &[$($argument),*] = words else { return 0 };
-                    // SAFETY: slots are typed; the caller's contract.
-                    unsafe { function.cast::<signature::$name>()($(Word::from_word($argument)),*) }
-                        .into_word()
-                },
-            };
-            // SAFETY: the caller's contract.
-            Word::from_word(unsafe { trace(&SHAPE, &mut [$($argument.into_word()),*]) })
-        })*
+opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
+    $(unsafe extern "system" fn $name($($argument: $type),*) -> $returned {
+        const SHAPE: Shape = Shape {
+            slot: Slot::$name,
+            names: concat!($(stringify!($argument), " "),*),
+            styles: &[$(<$type>::STYLE),*],
+            result: <$returned>::STYLE,
+            has_errcode: !stringify!($($status)?).is_empty(),
+            call: |function, words| {
+                let &[$($argument),*] = words else { return 0 };
+                // SAFETY: slots are typed; the caller's contract.
+                unsafe { function.cast::<signature::$name>()($(Word::from_word($argument)),*) }
+                    .into_word()
+            },
+        };
+        // SAFETY: the caller's contract.
+        Word::from_word(unsafe { trace(&SHAPE, &mut [$($argument.into_word()),*]) })
+    })*
 
-        fn traced(slot: Slot) -> Option<Function> {
-            match slot {
-                $(Slot::$name if const { Slot::$name.is_exported() } => Some(erase!($name, $name)),)*
-                _ => None,
-            }
+    fn traced(slot: Slot) -> Option<Function> {
+        match slot {
+            $(Slot::$name if const { Slot::$name.is_exported() } => Some(erase!($name, $name)),)*
+            _ => None,
         }
-    };
+    }
 }
-opencl_functions!(tracers);

@@ -193,7 +193,9 @@ fn listed_path(line: &[u8]) -> Option<&Path> {
 fn imported_from(binary: &Binary) -> Option<PathBuf> {
     let imports = binary.imports().ok()?;
     let is_opencl = |name: &[u8]| matches!(name, [b'_', b'c', b'l', b'A'..=b'Z', ..]);
-    let import = imports.iter().find(|import| is_opencl(import.name()))?;
+    let import = imports
+        .flatten()
+        .find(|import| import.name().name().is_some_and(|name| is_opencl(name)))?;
     Some(OsStr::from_bytes(import.library()).into())
 }
 

@@ -1,7 +1,7 @@
 //! Decides what counts as broken, and words what to do about it.
 
-use clmux_core::report::{self, Origin};
-use clmux_core::settings::System;
+use clmux::report::{self, Origin};
+use clmux::settings::System;
 use serde::Serialize;
 
 use super::{Diagnosis, Entry};

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use clmux_core::settings::Settings;
+use clmux::settings::Settings;
 use serde::Serialize;
 
 use super::findings::Finding;

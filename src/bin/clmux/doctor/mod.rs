@@ -7,8 +7,8 @@ mod page;
 
 use std::path::Path;
 
-use clmux_core::discovery::Candidate;
-use clmux_core::report;
+use clmux::discovery::Candidate;
+use clmux::report;
 use serde::Serialize;
 
 use crate::Result;

@@ -1,8 +1,8 @@
 //! The diagnosis as text: the verdict and what to do first, then the evidence.
 
 use anstyle::Style;
-use clmux_core::discovery::Role;
-use clmux_core::report::Search;
+use clmux::discovery::Role;
+use clmux::report::Search;
 
 use super::binding::Binding;
 use super::findings::Finding;

@@ -6,10 +6,10 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::sync::mpsc;
 use std::thread;
 
-use clmux_core::discovery::{Candidate, Plan, Role};
-use clmux_core::loader;
-use clmux_core::report::Origin;
-use clmux_core::settings::Settings;
+use clmux::discovery::{Candidate, Plan, Role};
+use clmux::loader;
+use clmux::report::Origin;
+use clmux::settings::Settings;
 
 use super::messages::{Message, Request, Stage};
 use super::{kernel, listing};

@@ -4,10 +4,10 @@ use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 use std::time::Instant;
 
-use clmux_core::api::Calls;
-use clmux_core::api::query::{ask_text, ask_value};
-use clmux_core::api::status::{CL_SUCCESS, Status};
-use clmux_core::api::types::*;
+use clmux::api::Calls;
+use clmux::api::query::{ask_text, ask_value};
+use clmux::api::status::{CL_SUCCESS, Status};
+use clmux::api::types::*;
 
 use super::OpenCl;
 use super::listing::device_info;

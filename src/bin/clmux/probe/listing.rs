@@ -1,13 +1,13 @@
 //! Asks for platforms and devices as a program does, and joins them to the loader's report.
 
-use clmux_core::api::Calls;
-use clmux_core::api::query::{ask_handles, ask_text, ask_value};
-use clmux_core::api::status::{CL_DEVICE_NOT_FOUND, CL_INVALID_VALUE, Status};
-use clmux_core::api::types::*;
-use clmux_core::discovery::Candidate;
-use clmux_core::dispatch::Router;
-use clmux_core::driver;
-use clmux_core::report::{PlatformEntry, Report};
+use clmux::api::Calls;
+use clmux::api::query::{ask_handles, ask_text, ask_value};
+use clmux::api::status::{CL_DEVICE_NOT_FOUND, CL_INVALID_VALUE, Status};
+use clmux::api::types::*;
+use clmux::discovery::Candidate;
+use clmux::dispatch::Platforms;
+use clmux::driver;
+use clmux::report::{PlatformEntry, Report};
 
 use super::OpenCl;
 use super::messages::{Attempt, Device, Driver, Listing, Platform};
@@ -27,7 +27,7 @@ pub fn list(
 ) -> (Listing, Vec<(cl_platform_id, cl_device_id)>) {
     let notes = report.notes.iter().map(|note| (note.problem.clone(), note.fix.clone())).collect();
     let mut listing = Listing { attempts: attempts(report, kept), notes, platforms: Vec::new() };
-    let loaded: &[&driver::Platform] = Router::get().map_or(&[], |router| &router.platforms);
+    let loaded: &[&driver::Platform] = Platforms::get().map_or(&[], |router| &router.all);
     let numbered: Vec<usize> = match report.devices.as_slice() {
         [] => loaded.iter().flat_map(|own| own.all_devices()).map(Opaque::address).collect(),
         devices => devices.iter().map(|device| device.handle).collect(),
@@ -45,7 +45,7 @@ pub fn list(
     let platforms =
         ask_handles(|size, list, count| unsafe { OpenCl.clGetPlatformIDs(size, list, count) });
     for (index, handle) in platforms.unwrap_or_default().into_iter().enumerate() {
-        let known = loaded.iter().zip(&report.platforms).find(|(own, _)| own.handle == handle);
+        let known = loaded.iter().zip(&report.platforms).find(|(own, _)| own.handle() == handle);
         let own_devices = known.map(|(own, _)| own.all_devices()).unwrap_or_default();
         if let Some((own, entry)) = known.filter(|_| own_devices.is_empty()) {
             let outcome = &mut listing.attempts[entry.driver].outcome;
@@ -96,7 +96,7 @@ fn attempts(report: &Report, kept: &[(Candidate, usize)]) -> Vec<Attempt> {
 }
 
 fn without_devices(platform: &driver::Platform) -> Outcome {
-    let fix = match platform.name.as_str() {
+    let fix = match platform.name() {
         "rusticl" => "set RUSTICL_ENABLE to your GPU's Mesa driver (radeonsi, iris) or to llvmpipe",
         _ => "install a driver for this machine's hardware; PoCL makes a device of any CPU",
     };

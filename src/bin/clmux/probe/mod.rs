@@ -6,18 +6,8 @@ mod listing;
 mod messages;
 mod parent;
 
-use clmux_core::api::{Calls, Function, Slot, thunk};
-use clmux_core::loader::entry::Gate;
+use clmux::loader::OpenCl;
 
 pub use child::answer;
 pub use messages::{Device, KernelTest, Listing, Platform, Request};
 pub use parent::{Answer, Death, ask};
-
-/// OpenCL, by the route that a program's calls take.
-struct OpenCl;
-
-impl Calls for OpenCl {
-    fn function(&self, slot: Slot) -> Function {
-        thunk::<Gate>(slot)
-    }
-}

@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
-use clmux_core::os::effective_user;
+use clmux::os::effective_user;
 
 use crate::Result;
 use crate::loaders::OwnLibrary;

@@ -6,11 +6,11 @@ use crate::api::refusal::fail;
 use crate::api::status::*;
 use crate::api::types::*;
 use crate::api::{Calls, Function, Slot};
-use crate::dispatch::{Path, Router};
+use crate::dispatch::{Path, Platforms};
 use crate::driver::Platform;
 
 /// How calls of `slot` go, beneath any layers.
-pub fn path(router: &Router, slot: Slot) -> Path {
+pub fn path(router: &Platforms, slot: Slot) -> Path {
     answered_by_loader(slot).map_or_else(|| router.path(slot), Path::through)
 }
 
@@ -30,7 +30,7 @@ unsafe extern "system" fn clGetPlatformIDs(
     list: *mut cl_platform_id,
     count_ret: *mut cl_uint,
 ) -> cl_int {
-    let handles = Router::get().map_or(&[][..], |router| &router.handles);
+    let handles = Platforms::get().map_or(&[][..], |router| &router.handles);
     // SAFETY: the caller's contract.
     unsafe { answer_handles(handles, CL_PLATFORM_NOT_FOUND_KHR, num_entries, list, count_ret) }
 }
@@ -47,7 +47,7 @@ unsafe extern "system" fn clCreateContextFromType(
         let create = |platform: &Platform, list| {
             platform.clCreateContextFromType(list, kind, notify, user_data, errcode_ret)
         };
-        match Router::get().and_then(|router| router.platform_in(list)) {
+        match Platforms::get().and_then(|router| router.platform_in(list)) {
             // A driver with several platforms must be told which one is our default.
             Some(platform) if platform.has_siblings => {
                 create(platform, naming(platform, list).as_ptr())
@@ -84,7 +84,9 @@ unsafe extern "system" fn clGetGLContextInfoKHR(
     unsafe {
         let ask =
             |platform: &Platform| platform.clGetGLContextInfoKHR(list, name, size, value, size_ret);
-        Router::get().and_then(|router| router.platform_in(list)).map_or(CL_INVALID_PLATFORM, ask)
+        Platforms::get()
+            .and_then(|router| router.platform_in(list))
+            .map_or(CL_INVALID_PLATFORM, ask)
     }
 }
 

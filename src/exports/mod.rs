@@ -1,18 +1,12 @@
-//! The library's symbols. The pointer rules are those that `clmux_core` states.
-
-#![allow(non_snake_case, non_camel_case_types, clippy::too_many_arguments)]
-#![allow(clippy::missing_safety_doc)]
-#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+//! The library's symbols.
 
 pub mod clmux;
-#[cfg(all(target_os = "linux", panic = "abort", not(target_arch = "arm")))]
-mod no_unwinder;
 #[cfg(any(target_os = "android", feature = "simulation"))]
 mod qualcomm;
 
-use clmux_core::api::thunks;
-use clmux_core::api::types::*;
-use clmux_core::loader::entry::Gate;
+use crate::api::thunks;
+use crate::api::types::*;
+use crate::loader::entry::Gate;
 
 macro_rules! export {
     ("" $($direct3d:tt)*) => {};
@@ -30,9 +24,6 @@ macro_rules! export {
     };
 }
 
-macro_rules! exports {
-    ($($name:ident $version:tt $arguments:tt -> $returned:ty, on $routing:ident $key:tt $(, fails $status:ident)?;)*) => {
-        $(export!($version $name $arguments -> $returned);)*
-    };
+opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
+    $(export!($version $name ($($argument: $type),*) -> $returned);)*
 }
-clmux_core::opencl_functions!(exports);
