@@ -43,6 +43,14 @@ pub enum Reason {
     /// Adreno's `CL_INVALID_VALUE` from `clGetPlatformIDs`.
     AdrenoNotStarted,
 
+    /// The failure of a library in a phone's firmware, which the user can't install or replace.
+    InFirmware(Box<Reason>),
+    /// A fault that a system's profile has put in its own words.
+    Explained {
+        cause: String,
+        fix: String,
+    },
+
     NotALayer,
     LayerVersion,
     LayerFailed(Status),
@@ -52,6 +60,9 @@ impl Reason {
     /// Whether something is broken, as against skipped by choice or by the rules.
     pub fn is_fault(&self) -> bool {
         use Reason::*;
+        if let InFirmware(reason) = self {
+            return reason.is_fault();
+        }
         !matches!(
             self,
             NotInstalled
@@ -87,7 +98,10 @@ impl Reason {
                 "none: this firmware offers programs no namespace that reaches it"
             }
             Open(NotAFile) => "name the library's own file",
-            Open(Empty | Truncated | Other(_)) => "reinstall it",
+            Open(Empty | Truncated) => "reinstall it",
+            Open(_) => "run `clmux doctor` with the program's name, which looks for the reason",
+            InFirmware(reason) => return super::phone::fix(reason),
+            Explained { fix, .. } => fix,
             AnotherLoader | NotADriver => "name the driver's own library instead",
             NoPlatforms => "if its hardware is present, check that the kernel driver is loaded",
             ListingFailed(_) | BrokenDriver(_) => "update or reinstall the driver",
@@ -138,6 +152,10 @@ impl Display for Reason {
             Open(Empty) => "the library is an empty file",
             Open(Truncated) => "the library's file is truncated",
             Open(Other(message)) => return write!(f, "the library can't be opened: {message}"),
+            #[allow(unreachable_patterns)]
+            Open(error) => return write!(f, "the library can't be opened: {error:?}"),
+            InFirmware(reason) => return reason.fmt(f),
+            Explained { cause, .. } => cause,
             AnotherLoader => "the library is an OpenCL loader, not a driver",
             NotADriver => "the library is not an OpenCL driver",
             NoPlatforms => "the driver offers no platform",

@@ -51,10 +51,15 @@ fn a_library_that_is_no_driver() {
 }
 
 #[test]
-fn an_error_from_listing_platforms_or_devices() {
+fn a_driver_may_say_that_it_has_no_hardware_with_any_error() {
     for fault in ["fault=error", "fault=devices_error"] {
-        let install = |machine: &Machine| drop(machine.install("bad", fault));
-        beside_a_good_driver(install, "failed", &["CL_OUT_OF_HOST_MEMORY"]);
+        let machine = Machine::simulating("linux");
+        machine.install("idle", fault);
+        machine.doctor().assert_problem(&["Driver idle", "CL_OUT_OF_HOST_MEMORY"]);
+        machine.install("good", "");
+        let diagnosis = machine.doctor();
+        diagnosis.assert_healthy();
+        assert_eq!(diagnosis.verdict("idle"), "no_devices");
     }
 }
 

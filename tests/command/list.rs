@@ -67,10 +67,22 @@ fn a_crash_or_a_hang_is_survived_and_points_to_doctor() {
 }
 
 #[test]
-fn a_slow_driver_is_waited_for() {
+fn a_slow_driver_is_waited_for_and_started_once() {
     let machine = Machine::new();
-    machine.driver("slow", "when=load sleep=2100");
-    assert_eq!(devices(machine.clmux("--json")), ["0 slow-cpu0"]);
+    machine.driver("slow", "when=load sleep=2100 chatty");
+    let output = machine.clmux("list").env("CLMUX_LOG", "warn").succeeds();
+    assert_has(&output.stdout, &["slow-cpu0"]);
+    assert_eq!(output.stderr.matches("slow: load").count(), 1);
+}
+
+#[test]
+fn list_and_doctor_work_where_sigchld_is_ignored() {
+    let machine = Machine::new();
+    machine.install("a", "");
+    for arguments in ["list", "doctor", "doctor sh"] {
+        let env = machine.enter(Run::new("env")).arg("--ignore-signal=CHLD").arg(&machine.command);
+        assert_has(&env.args(arguments.split(' ')).succeeds().stdout, &["a-cpu0"]);
+    }
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn drivers_that_clash_are_both_named() {
     for (options, what) in [
         ("does=crash at=load", "crashed"),
         ("does=crash at=exit", "crashed as the program exited"),
-        ("does=error at=list", "failed: listing its devices gave CL_OUT_OF_RESOURCES"),
+        ("does=error at=list", "failed: the driver loads, but finds no device"),
     ] {
         let machine = Machine::new();
         for name in ["a", "b", "c", "e"] {

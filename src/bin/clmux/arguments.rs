@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Command, CommandFactory, Parser, Subcommand, ValueHint};
 
-use crate::probe::Request;
+use crate::trace;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -73,6 +73,9 @@ pub enum Action {
         command: Vec<OsString>,
     },
 
+    /// Run a program on clmux, and show its OpenCL calls
+    Trace(trace::Options),
+
     /// Switch a driver off for this user
     ///
     /// Makes the empty file ~/.config/OpenCL/vendors/NAME.icd. A file that has
@@ -102,7 +105,7 @@ pub enum Action {
 
     /// Load drivers on behalf of `list` or `doctor`
     #[command(hide = true)]
-    Probe(Request),
+    Probe,
 }
 
 #[derive(Args)]

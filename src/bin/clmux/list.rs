@@ -13,9 +13,6 @@ use crate::search::Search;
 use crate::survey::Survey;
 use crate::terminal::{self, BOLD, Cell, FAINT, PLAIN, Page, cell};
 
-/// The first try gets this fraction of the limit, so that a hang isn't sat out twice.
-const FIRST_TRY: u32 = 5;
-
 /// Whether a program would get a device.
 pub fn list(options: &Options) -> Result<bool> {
     let search = Search::new(None, None);
@@ -45,11 +42,11 @@ pub fn list(options: &Options) -> Result<bool> {
     Ok(has_device && is_whole)
 }
 
-/// One process is enough, unless it dies.
+/// Loads all drivers in one process, and tries them one by one only if that crashes or hangs.
 fn look(search: &Search, options: &Options) -> Result<(Listing, BTreeMap<usize, Outcome>)> {
     let everything = Request { members: search.members(), ..Request::default() };
     let task = Task::new("Loading the drivers");
-    let answer = probe::ask(search, everything, options.timeout / FIRST_TRY)?;
+    let answer = probe::ask(search, everything, options.timeout)?;
     drop(task);
     if let Some(mut listing) = answer.listing {
         let outcomes = listing.attempts.drain(..).map(|it| (it.member, it.outcome)).collect();

@@ -15,6 +15,7 @@ mod shell;
 mod survey;
 mod switch;
 mod terminal;
+mod trace;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -37,12 +38,17 @@ fn main() -> ExitCode {
 
 fn perform(action: Action) -> Result<ExitCode> {
     let status = |is_healthy| if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    // A program that we become must inherit the signal settings unchanged.
+    if !matches!(action, Action::Run { .. } | Action::Trace(_)) {
+        probe::allow_waiting();
+    }
     match action {
         Action::List(options) => return list::list(&options).map(status),
         Action::Doctor { options, program } => {
             return doctor::doctor(&options, program.as_deref()).map(status);
         }
         Action::Run { command } => return Ok(run::run(&command)),
+        Action::Trace(options) => return Ok(trace::trace(&options)),
         Action::Disable { name } => switch::disable(&name)?,
         Action::Enable { name } => switch::enable(&name)?,
         Action::Completions { shell } => {
@@ -54,7 +60,7 @@ fn perform(action: Action) -> Result<ExitCode> {
             std::fs::create_dir_all(&folder)?;
             clap_mangen::generate_to(Arguments::command(), folder)?;
         }
-        Action::Probe(request) => probe::answer(&request)?,
+        Action::Probe => probe::answer()?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -33,6 +33,7 @@ pub enum Verdict {
 impl Verdict {
     fn of(reason: &Reason) -> Self {
         match reason {
+            Reason::InFirmware(reason) => Self::of(reason),
             Reason::NoPlatforms => Self::NoDevices,
             Reason::NotInstalled => Self::NotInstalled,
             Reason::Hidden(_) => Self::Hidden,
@@ -89,7 +90,18 @@ impl Outcome {
         Self { verdict, cause, fix, load_ms: None, output: Vec::new() }
     }
 
+    /// A driver that loads and offers nothing, with the error by which it said so, if any.
+    pub fn no_devices(error: Option<String>) -> Self {
+        let error = error.map(|error| format!(" ({error})")).unwrap_or_default();
+        let cause = format!("the driver loads, but finds no device{error}");
+        let fix = Reason::NoPlatforms.fix().unwrap_or_default();
+        Self::new(Verdict::NoDevices, cause, fix)
+    }
+
     pub fn of(result: &Result<(), Reason>) -> Self {
+        if let Err(reason @ Reason::ListingFailed(_)) = result {
+            return Self::no_devices(Some(reason.to_string()));
+        }
         let reason = result.as_ref().err();
         Self {
             verdict: reason.map_or(Verdict::Ok, Verdict::of),

@@ -63,8 +63,14 @@ impl<'a> Survey<'a> {
     fn ask_some(&self, members: &[usize], request: &Request) -> Result<Answer> {
         let mut members = members.to_vec();
         members.sort_unstable();
+        // Naming the file saves each of many probes from reading all the others.
         let file = if let [alone] = members[..] { self.search.found_file(alone) } else { None };
-        self.ask(Request { members, file, unfiltered: true, ..request.clone() })
+        self.ask(Request {
+            members,
+            only: file.map(Into::into),
+            unfiltered: true,
+            ..request.clone()
+        })
     }
 
     fn try_each_alone(&mut self) -> Result<()> {

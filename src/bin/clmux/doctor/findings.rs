@@ -50,7 +50,8 @@ pub fn judge(
         diagnosis.devices().map(|(_, it)| it).filter(|it| it.kind == "gpu").collect();
     let is_chosen = search.replaced_by().is_some()
         || diagnosis.drivers.iter().any(|driver| driver.outcome.verdict.is_by_choice());
-    for gpu in diagnosis.gpus.iter().filter(|gpu| !gpus.iter().any(|device| gpu.is(device))) {
+    let known = diagnosis.gpus.iter().filter(|_| search.settings.system != System::Android);
+    for gpu in known.filter(|gpu| !gpus.iter().any(|device| gpu.is(device))) {
         let is_fault = gpus.is_empty() && !is_chosen && gpu.is_offered();
         if is_fault { &mut problems } else { &mut notes }.push(gpu.why_idle(is_chosen));
     }
@@ -155,6 +156,7 @@ fn drivers_that(diagnosis: &Diagnosis, is_wanted: fn(Verdict) -> bool) -> Vec<Fi
     for driver in diagnosis.drivers.iter().filter(|driver| is_wanted(driver.outcome.verdict)) {
         // Nobody has looked whether a built-in driver that is ruled out exists.
         let is_guess = driver.outcome.verdict == Verdict::Excluded
+            && driver.candidate.ruled_out.is_some()
             && driver.file.is_none()
             && driver.candidate.source.origin == Origin::BuiltIn;
         if is_guess || !seen.insert(&driver.name) {

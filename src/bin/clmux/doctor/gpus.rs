@@ -58,12 +58,12 @@ const ON_PHONE: [(&str, &str); 2] = [("kgsl-3d0", "Adreno"), ("mali0", "Mali")];
 
 #[derive(Serialize)]
 pub struct Gpu {
-    name: String,
+    pub name: String,
     vendor_id: Option<u32>,
     kernel_driver: Option<String>,
     /// Those that exist.
     #[serde(serialize_with = "as_text")]
-    device_files: Vec<PathBuf>,
+    pub device_files: Vec<PathBuf>,
     #[serde(skip)]
     driver: String,
 }
@@ -152,12 +152,18 @@ impl Gpu {
         self.kernel_driver.is_none() || !self.device_files.is_empty()
     }
 
+    /// The finding for device files that this user may not open, if there are any.
+    pub fn forbidden(&self) -> Option<Finding> {
+        let denied: Vec<_> = self.device_files.iter().filter(|file| !may_use(file)).collect();
+        let files: Vec<_> = denied.iter().map(|file| file.display().to_string()).collect();
+        let cause = format!("you have no permission to use {}", files.join(" and "));
+        Some(Finding::new(&self.name, cause, way_to_use(denied.first()?)))
+    }
+
     /// `is_chosen` says that the user has ruled drivers out, and perhaps this GPU's.
     pub fn why_idle(&self, is_chosen: bool) -> Finding {
-        let denied: Vec<_> = self.device_files.iter().filter(|file| !may_use(file)).collect();
-        let (cause, fix) = if let Some(first) = denied.first() {
-            let files: Vec<_> = denied.iter().map(|file| file.display().to_string()).collect();
-            (format!("you have no permission to use {}", files.join(" and ")), way_to_use(first))
+        let (cause, fix): (String, _) = if let Some(finding) = self.forbidden() {
+            return finding;
         } else if self.kernel_driver.is_none() {
             let fix = format!("install its kernel driver and firmware, and {}", self.driver);
             ("no kernel driver is loaded for it".into(), fix)

@@ -4,11 +4,13 @@ mod binding;
 mod findings;
 mod gpus;
 mod page;
+mod phone;
 
 use std::path::Path;
 
 use clmux::discovery::Candidate;
 use clmux::report;
+use clmux::settings::System;
 use serde::Serialize;
 
 use crate::Result;
@@ -87,6 +89,9 @@ pub fn doctor(options: &Options, program: Option<&Path>) -> Result<bool> {
     };
     (diagnosis.problems, diagnosis.notes) =
         findings::judge(&diagnosis, &search, &survey.listing.notes);
+    if search.settings.system == System::Android {
+        phone::advise(&mut diagnosis, &search);
+    }
     diagnosis.healthy = diagnosis.problems.is_empty();
     if options.json {
         terminal::print_json(&diagnosis)?
@@ -99,11 +104,16 @@ pub fn doctor(options: &Options, program: Option<&Path>) -> Result<bool> {
 /// The installed drivers that a variable keeps from being looked at.
 fn passed_over(search: &Search) -> Vec<Entry> {
     let Some(variable) = search.replaced_by() else { return Vec::new() };
+    let mut names = std::collections::BTreeSet::new();
     let is_unreached = |usual: &&Candidate| {
         let is_same = |driver: &Candidate| driver.source.library == usual.source.library;
-        usual.source.file.is_some()
-            && usual.to_open().is_ok()
+        let library = usual.to_open().ok();
+        // A built-in candidate is only a guess, unless its file can be seen or is forbidden.
+        let is_there =
+            |library: &Path| library.is_absolute() && library.try_exists().unwrap_or(true);
+        library.is_some_and(|library| usual.source.file.is_some() || is_there(library))
             && !search.plan.drivers.iter().any(is_same)
+            && names.insert(usual.source.name.clone())
     };
     let cause = format!("not looked at, because {variable} is set");
     let outcome = Outcome::new(Verdict::Excluded, cause, format!("to use it, unset {variable}"));

@@ -15,8 +15,8 @@ use super::messages::{Message, Request, Stage};
 use super::{kernel, listing};
 use crate::Result;
 
-pub fn answer(request: &Request) -> Result<()> {
-    let channel = take_channel()?;
+pub fn answer() -> Result<()> {
+    let (request, channel) = take_channel()?;
     let send = |message: Message| -> Result<()> {
         Ok((&channel).write_all((serde_json::to_string(&message)? + "\n").as_bytes())?)
     };
@@ -26,11 +26,12 @@ pub fn answer(request: &Request) -> Result<()> {
 
     let mut kept = Vec::new();
     let report = loader::start_with(|settings| {
-        (settings.program, settings.library) = (request.program.clone(), request.library.clone());
+        settings.program = request.program.clone().map(Into::into);
+        settings.library = request.library.clone().map(Into::into);
         if request.unfiltered {
             settings.devices.clear();
         }
-        let plan = plan(request, settings);
+        let plan = plan(&request, settings);
         let candidates = plan.drivers.iter().chain(&plan.layers).cloned();
         kept.extend(candidates.zip(request.members.iter().copied()));
         plan
@@ -45,7 +46,8 @@ pub fn answer(request: &Request) -> Result<()> {
     send(Message::Listed(listing))?;
     for (platform, device) in tested {
         send(Message::Entered(Stage::Kernel))?;
-        send(Message::Tested(kernel::test(platform, device)))?;
+        // SAFETY: the loader has just listed both handles.
+        send(Message::Tested(unsafe { kernel::test(platform, device) }))?;
     }
     // The drivers' exit handlers run, as in any program: a damaged heap often shows only then.
     send(Message::Entered(Stage::Exit))
@@ -53,8 +55,8 @@ pub fn answer(request: &Request) -> Result<()> {
 
 /// The search, cut down to the members that are asked for.
 fn plan(request: &Request, settings: &Settings) -> Plan {
-    if let Some(file) = &request.file {
-        let driver = Candidate::file(file.clone(), Origin::System, Role::Found);
+    if let Some(file) = &request.only {
+        let driver = Candidate::file(file.into(), Origin::System, Role::Found);
         return Plan { drivers: vec![driver], ..Plan::default() };
     }
     let (mut plan, mut members) = (Plan::new(settings), 0..);
@@ -66,14 +68,18 @@ fn plan(request: &Request, settings: &Settings) -> Plan {
     plan
 }
 
-/// Moves the parent's socket from standard input to where no driver will use it.
-fn take_channel() -> Result<File> {
+/// Reads the request, and moves the parent's socket from standard input to where no driver will
+/// use it.
+fn take_channel() -> Result<(Request, File)> {
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let request = serde_json::from_str(&line)?;
     let channel = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let nothing = File::open("/dev/null")?;
     // SAFETY: both descriptors are open.
     unsafe { libc::dup2(nothing.as_raw_fd(), libc::STDIN_FILENO) };
 
-    // The parent never writes, so a read ends only when it has gone, as after Ctrl-C.
+    // The parent writes nothing more, so a read ends only when it has gone, as after Ctrl-C.
     let watched = channel.try_clone()?;
     let (is_watching, started) = mpsc::channel();
     thread::spawn(move || {
@@ -83,5 +89,5 @@ fn take_channel() -> Result<File> {
     });
     // A thread can't start while a driver's constructor holds the dynamic linker's lock.
     started.recv()?;
-    Ok(channel)
+    Ok((request, channel))
 }

@@ -5,13 +5,13 @@ use std::ptr::{null, null_mut};
 use std::time::Instant;
 
 use clmux::api::Calls;
-use clmux::api::query::{ask_text, ask_value};
+use clmux::api::query::ask_text;
 use clmux::api::status::{CL_SUCCESS, Status};
 use clmux::api::types::*;
 
 use super::OpenCl;
-use super::listing::device_info;
 use super::messages::{KernelTest, last_lines};
+use super::queries::device_value;
 use crate::outcome::milliseconds;
 
 const CL_DEVICE_COMPILER_AVAILABLE: cl_device_info = 0x1028;
@@ -25,12 +25,16 @@ const SOURCE: &CStr = c"__kernel void check(__global uint *numbers) {
     numbers[i] = numbers[i] * 3 + i;
 }";
 
-pub fn test(platform: cl_platform_id, device: cl_device_id) -> KernelTest {
-    if ask_value(CL_TRUE, device_info(device, CL_DEVICE_COMPILER_AVAILABLE)) == Some(0) {
+/// # Safety
+/// The loader has listed this platform and this device.
+pub unsafe fn test(platform: cl_platform_id, device: cl_device_id) -> KernelTest {
+    // SAFETY: as above.
+    if unsafe { device_value(device, CL_DEVICE_COMPILER_AVAILABLE) } == Some([0; 4]) {
         return KernelTest::NoCompiler;
     }
     let mut log = String::new();
-    run(platform, device, &mut log)
+    // SAFETY: as above.
+    unsafe { run(platform, device, &mut log) }
         .unwrap_or_else(|cause| KernelTest::Failed { cause, output: last_lines(&log) })
 }
 
@@ -59,7 +63,10 @@ fn check(function: &str, status: cl_int) -> Result<(), String> {
 }
 
 /// After a failure the objects are left to the end of the process: the driver can't be trusted.
-fn run(
+///
+/// # Safety
+/// As for [`test`].
+unsafe fn run(
     platform: cl_platform_id,
     device: cl_device_id,
     log: &mut String,

@@ -1,8 +1,8 @@
 //! Asks for platforms and devices as a program does, and joins them to the loader's report.
 
 use clmux::api::Calls;
-use clmux::api::query::{ask_handles, ask_text, ask_value};
-use clmux::api::status::{CL_DEVICE_NOT_FOUND, CL_INVALID_VALUE, Status};
+use clmux::api::query::ask_handles;
+use clmux::api::status::{CL_DEVICE_NOT_FOUND, Status};
 use clmux::api::types::*;
 use clmux::discovery::Candidate;
 use clmux::dispatch::Platforms;
@@ -10,15 +10,9 @@ use clmux::driver;
 use clmux::report::{PlatformEntry, Report};
 
 use super::OpenCl;
-use super::messages::{Attempt, Device, Driver, Listing, Platform};
-use crate::outcome::{Outcome, Verdict, milliseconds};
-
-const CL_DEVICE_VENDOR_ID: cl_device_info = 0x1001;
-const KINDS: [(cl_device_type, &str); 3] = [
-    (CL_DEVICE_TYPE_GPU, "gpu"),
-    (CL_DEVICE_TYPE_CPU, "cpu"),
-    (CL_DEVICE_TYPE_ACCELERATOR, "accelerator"),
-];
+use super::messages::{Attempt, Driver, Listing, Platform};
+use super::queries::{describe, platform_text, visible_devices};
+use crate::outcome::{Outcome, milliseconds};
 
 /// Also gives the handles of the visible devices, in order.
 pub fn list(
@@ -55,7 +49,11 @@ pub fn list(
                 *outcome = Outcome { load_ms: outcome.load_ms, ..without_devices(own) };
             }
         }
-        let visible = visible_devices(handle);
+        // SAFETY: the loader has just listed the platform.
+        let (visible, [name, version]) = unsafe {
+            let texts = [CL_PLATFORM_NAME, CL_PLATFORM_VERSION];
+            (visible_devices(handle), texts.map(|name| platform_text(handle, name)))
+        };
         handles.extend(visible.iter().map(|&device| (handle, device)));
         let hidden = own_devices.into_iter().filter(is_hidden).map(|device| (device, false));
         let devices = visible.into_iter().map(|device| (device, true)).chain(hidden);
@@ -67,12 +65,13 @@ pub fn list(
         };
         listing.platforms.push(Platform {
             index,
-            name: platform_text(handle, CL_PLATFORM_NAME),
-            version: platform_text(handle, CL_PLATFORM_VERSION),
+            name,
+            version,
             default: known.is_some_and(|(_, entry)| entry.is_default),
             driver: known.map(|(_, entry)| driver(entry)),
             devices: devices
-                .map(|(device, visible)| describe(device, index_of(device), visible))
+                // SAFETY: the platform has just listed the device.
+                .map(|(device, visible)| unsafe { describe(device, index_of(device), visible) })
                 .collect(),
         });
     }
@@ -95,62 +94,11 @@ fn attempts(report: &Report, kept: &[(Candidate, usize)]) -> Vec<Attempt> {
     attempts.collect()
 }
 
+/// Drivers say "none" with all kinds of errors: Apple's with `CL_INVALID_VALUE`, and Intel's with
+/// `CL_OUT_OF_HOST_MEMORY`. So an error is recorded, but isn't taken for a fault.
 fn without_devices(platform: &driver::Platform) -> Outcome {
-    let fix = match platform.name() {
-        "rusticl" => "set RUSTICL_ENABLE to your GPU's Mesa driver (radeonsi, iris) or to llvmpipe",
-        _ => "install a driver for this machine's hardware; PoCL makes a device of any CPU",
-    };
     match platform.devices(CL_DEVICE_TYPE_ALL) {
-        // Apple says "none" with the second.
-        Ok(_) | Err(Status(CL_DEVICE_NOT_FOUND | CL_INVALID_VALUE)) => {
-            Outcome::new(Verdict::NoDevices, "the driver works, but finds no device", fix)
-        }
-        Err(status) => {
-            let cause = format!("listing its devices gave {status}");
-            Outcome::new(Verdict::Failed, cause, "update or reinstall the driver")
-        }
-    }
-}
-
-fn visible_devices(platform: cl_platform_id) -> Vec<cl_device_id> {
-    let [all, mut custom] = [CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CUSTOM].map(|kind| {
-        // SAFETY: a platform that was just listed, and the pointers of `ask_handles`.
-        ask_handles(|size, list, count| unsafe {
-            OpenCl.clGetDeviceIDs(platform, kind, size, list, count)
-        })
-        .unwrap_or_default()
-    });
-    custom.retain(|device| !all.contains(device));
-    [all, custom].concat()
-}
-
-fn platform_text(platform: cl_platform_id, name: cl_platform_info) -> String {
-    // SAFETY: a platform that was just listed, and the pointers of `ask_text`.
-    let text = ask_text(|size, value, size_ret| unsafe {
-        OpenCl.clGetPlatformInfo(platform, name, size, value, size_ret)
-    });
-    text.unwrap_or_default().trim().into()
-}
-
-/// `clGetDeviceInfo` for a listed device, in the shape that `ask_text` and `ask_value` take.
-pub fn device_info(
-    device: cl_device_id,
-    name: cl_device_info,
-) -> impl Fn(usize, *mut c_void, *mut usize) -> cl_int {
-    // SAFETY: as above.
-    move |size, value, size_ret| unsafe {
-        OpenCl.clGetDeviceInfo(device, name, size, value, size_ret)
-    }
-}
-
-fn describe(device: cl_device_id, index: Option<usize>, visible: bool) -> Device {
-    let bits: cl_device_type = ask_value(0, device_info(device, CL_DEVICE_TYPE)).unwrap_or(0);
-    Device {
-        index,
-        name: ask_text(device_info(device, CL_DEVICE_NAME)).unwrap_or_default().trim().into(),
-        kind: KINDS.iter().find(|(bit, _)| bits & bit != 0).map_or("custom", |kind| kind.1).into(),
-        vendor_id: ask_value(0, device_info(device, CL_DEVICE_VENDOR_ID)),
-        visible,
-        kernel: None,
+        Ok(_) | Err(Status(CL_DEVICE_NOT_FOUND)) => Outcome::no_devices(None),
+        Err(status) => Outcome::no_devices(Some(format!("listing its devices gave {status}"))),
     }
 }

@@ -1,55 +1,31 @@
 //! What a probe is asked, and what it answers.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
-use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use crate::outcome::Outcome;
 
-#[derive(Args, Clone, Default)]
+/// The first line that a probe reads, as JSON. Paths are `OsString`s, which need not be UTF-8.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Request {
-    /// The drivers and layers to keep, by their numbers in the search, ascending
+    /// The drivers and layers to load, by their numbers in the search, in ascending order.
     pub members: Vec<usize>,
-    /// The .icd file of the one member, which saves each of many probes from reading them all
-    #[arg(long)]
-    pub file: Option<PathBuf>,
-    /// Ignore CLMUX_DEVICES, whose indices hold only for the whole set
-    #[arg(long)]
+    /// An `.icd` file or a library to load as the only driver, with no search.
+    pub only: Option<OsString>,
+    /// Ignore `CLMUX_DEVICES`, whose indices are right only when every driver is loaded.
     pub unfiltered: bool,
-    /// Run the kernel on each visible device, from this one on
-    #[arg(long)]
+    /// Run the kernel on each visible device, from this one on.
     pub kernels_from: Option<usize>,
-    /// Run it only on devices of this name
-    #[arg(long)]
+    /// Run it only on devices of this name.
     pub device: Option<String>,
-    /// Search as this program would
-    #[arg(long)]
-    pub program: Option<PathBuf>,
-    /// Search as this copy of the library would
-    #[arg(long)]
-    pub library: Option<PathBuf>,
+    /// Search as this program would.
+    pub program: Option<OsString>,
+    /// Search as this copy of the library would.
+    pub library: Option<OsString>,
 }
 
-impl Request {
-    pub fn arguments(&self) -> Vec<OsString> {
-        let options = [
-            ("--kernels-from=", self.kernels_from.map(|first| first.to_string().into())),
-            ("--file=", self.file.clone().map(OsString::from)),
-            ("--device=", self.device.clone().map(OsString::from)),
-            ("--program=", self.program.clone().map(OsString::from)),
-            ("--library=", self.library.clone().map(OsString::from)),
-        ];
-        let options = options
-            .into_iter()
-            .filter_map(|(name, value)| Some(OsString::from_iter([name.into(), value?])));
-        let members = self.members.iter().map(|member| member.to_string().into());
-        options.chain(self.unfiltered.then(|| "--unfiltered".into())).chain(members).collect()
-    }
-}
-
-/// One line of JSON each.
+/// What a probe sends back, as one line of JSON each.
 #[derive(Serialize, Deserialize)]
 pub enum Message {
     Entered(Stage),
@@ -118,6 +94,9 @@ pub struct Device {
     #[serde(rename = "type")]
     pub kind: String,
     pub vendor_id: Option<u32>,
+    pub driver_version: Option<String>,
+    /// Its place on the PCI bus, such as `0000:03:00.0`, if the driver tells.
+    pub pci_address: Option<String>,
     pub visible: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kernel: Option<KernelTest>,

@@ -5,9 +5,10 @@ mod kernel;
 mod listing;
 mod messages;
 mod parent;
+mod queries;
 
 use clmux::loader::OpenCl;
 
 pub use child::answer;
 pub use messages::{Device, KernelTest, Listing, Platform, Request};
-pub use parent::{Answer, Death, ask};
+pub use parent::{Answer, Death, allow_waiting, ask};

@@ -69,7 +69,8 @@ enum Event {
 
 pub fn ask(search: &Search, mut request: Request, limit: Duration) -> Result<Answer> {
     let settings = &search.settings;
-    (request.program, request.library) = (settings.program.clone(), settings.library.clone());
+    request.program = settings.program.clone().map(Into::into);
+    request.library = settings.library.clone().map(Into::into);
     let is_logging = settings.log.to_level().is_some() || settings.trace.is_some();
     let probe = Probe::start(&request, is_logging)?;
 
@@ -112,6 +113,13 @@ fn kernel_task(request: &Request, answer: &Answer) -> Option<Task> {
     Some(Task::new(format_args!("Running a kernel on {name}")))
 }
 
+/// Restores the default for SIGCHLD. If whoever started us ignored that signal, the system would
+/// discard our children's exit statuses.
+pub fn allow_waiting() {
+    // SAFETY: this installs no handler.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+}
+
 pub fn kill_group(leader: u32) {
     // SAFETY: takes no pointer. The group is a probe's own.
     unsafe { libc::killpg(leader as libc::pid_t, libc::SIGKILL) };
@@ -126,13 +134,13 @@ struct Probe {
 
 impl Probe {
     fn start(request: &Request, is_logging: bool) -> io::Result<Self> {
+        let request = serde_json::to_string(request)? + "\n";
         // Sockets, because they can be ended even while something that a driver forked holds them.
         let (messages, its_messages) = UnixStream::pair()?;
         let (printed, its_printed) = UnixStream::pair()?;
         let share = |socket: &UnixStream| socket.try_clone().map(OwnedFd::from);
         let mut child = Command::new(env::current_exe()?)
             .arg("probe")
-            .args(request.arguments())
             .stdin(share(&its_messages)?)
             .stdout(share(&its_printed)?)
             .stderr(share(&its_printed)?)
@@ -144,6 +152,7 @@ impl Probe {
         let (said, output) = (sender.clone(), probe.output.clone());
         let readers = [
             thread::spawn(move || {
+                let _ = (&messages).write_all(request.as_bytes());
                 for line in BufReader::new(messages).lines().map_while(io::Result::ok) {
                     if let Ok(message) = serde_json::from_str(&line) {
                         let _ = said.send(Event::Said(message));
