@@ -1,10 +1,17 @@
 //! Everything that start-up takes from the process: the only reader of environment variables.
 
+pub mod trace;
+mod variables;
+
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use log::LevelFilter;
+
+pub use trace::Trace;
+use variables::Variables;
+pub use variables::split_paths;
 
 use crate::os;
 use crate::report::Note;
@@ -16,6 +23,12 @@ pub enum System {
     MacOs,
 }
 
+const SYSTEM: System = cfg_select! {
+    target_os = "linux" => System::Linux,
+    target_os = "android" => System::Android,
+    target_os = "macos" => System::MacOs,
+};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
     /// By devices, but without asking a driver that is known to start threads when asked.
@@ -24,13 +37,12 @@ pub enum Sort {
     None,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trace {
-    Calls,
-    Errors,
-}
+/// The bits of `OCL_ICD_DEBUG`, with the meanings that ocl-icd gives them.
+const DEBUG_WARNINGS: i32 = 1;
+const DEBUG_LOG: i32 = 2;
+const DEBUG_CALLS: i32 = 4;
+const DEBUG_DUMP: i32 = 8;
 
-/// A variable that is empty counts as unset.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub system: System,
@@ -73,90 +85,48 @@ impl Settings {
         }
     }
 
-    fn read(environment: &dyn Fn(&str) -> Option<OsString>) -> Self {
-        let get = |name| environment(name).filter(|value| !value.is_empty());
-        let path = |name| get(name).map(PathBuf::from);
-        let absolute = |name| path(name).filter(|path| path.is_absolute());
-        let paths = |name| get(name).map(|list| split_paths(&list)).unwrap_or_default();
-        let word =
-            |name| get(name).map(|value| value.to_string_lossy().trim().to_ascii_lowercase());
-        let flag = |name| matches!(word(name).as_deref(), Some("1" | "t" | "true"));
-        let items = |name| -> Vec<String> {
-            let list = word(name).unwrap_or_default();
-            list.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Into::into).collect()
-        };
-        let mut notes = Vec::new();
-        let mut ignore = |name, expected| {
-            let value = get(name).unwrap_or_default();
-            let problem = format!("{name}={} is ignored", value.display());
-            notes.push(Note::new(problem, format!("set it to {expected}")));
-        };
-
-        let sort = match word("OCL_ICD_PLATFORM_SORT").as_deref() {
-            None => Sort::Default,
-            Some("devices") => Sort::Devices,
-            Some("none") => Sort::None,
-            Some(_) => {
-                ignore("OCL_ICD_PLATFORM_SORT", "devices or none");
-                Sort::Default
-            }
-        };
+    /// The settings that these variables give, with no program and no library.
+    pub fn read(environment: &dyn Fn(&str) -> Option<OsString>) -> Self {
+        let mut variables = Variables::new(environment);
+        let sort =
+            variables.parsed("OCL_ICD_PLATFORM_SORT", "devices or none", |word| match word {
+                "devices" => Some(Sort::Devices),
+                "none" => Some(Sort::None),
+                _ => None,
+            });
         let default_platform =
-            word("OCL_ICD_DEFAULT_PLATFORM").map_or(Ok(0), |index| index.parse());
-        let default_platform = default_platform.unwrap_or_else(|_| {
-            ignore("OCL_ICD_DEFAULT_PLATFORM", "a platform's index, from 0");
-            0
-        });
-
-        let debug_bits = word("OCL_ICD_DEBUG").and_then(|bits| bits.parse().ok()).unwrap_or(0_u32);
-        let log = match word("CLMUX_LOG").as_deref() {
-            Some("0") => LevelFilter::Off,
-            Some(level) => level.parse().unwrap_or(LevelFilter::Info),
-            None if debug_bits & 8 != 0 || flag("OCL_ICD_ENABLE_TRACE") => LevelFilter::Debug,
-            None if debug_bits & 2 != 0 => LevelFilter::Info,
-            None if debug_bits & 1 != 0 => LevelFilter::Warn,
-            None => LevelFilter::Off,
-        };
-        let trace = match word("CLMUX_TRACE").as_deref() {
-            Some("calls" | "1") => Some(Trace::Calls),
-            Some("errors") => Some(Trace::Errors),
-            Some("off" | "0") => None,
-            Some(_) => {
-                ignore("CLMUX_TRACE", "calls or errors");
-                None
-            }
-            None => (debug_bits & 4 != 0).then_some(Trace::Calls),
-        };
-
-        let simulated = word("CLMUX_SIMULATE").filter(|_| cfg!(feature = "simulation"));
-        let config =
-            absolute("XDG_CONFIG_HOME").or_else(|| Some(absolute("HOME")?.join(".config")));
+            variables.parsed("OCL_ICD_DEFAULT_PLATFORM", "a platform's index, from 0", |index| {
+                index.parse().ok()
+            });
+        let debug =
+            variables.parsed("OCL_ICD_DEBUG", "a sum of 1, 2, 4 and 8", |bits| bits.parse().ok());
+        let debug = debug.unwrap_or(0);
+        let config = variables.absolute_path("XDG_CONFIG_HOME");
+        let config = config.or_else(|| Some(variables.absolute_path("HOME")?.join(".config")));
+        let simulated = simulated_system(&mut variables);
+        let root = simulated.and_then(|_| variables.path("CLMUX_SIMULATE_ROOT"));
         Self {
-            system: match simulated.as_deref().unwrap_or(env::consts::OS) {
-                "android" => System::Android,
-                "macos" => System::MacOs,
-                _ => System::Linux,
-            },
-            root: simulated.and_then(|_| path("CLMUX_SIMULATE_ROOT")).unwrap_or_else(|| "/".into()),
+            system: simulated.unwrap_or(SYSTEM),
+            root: root.unwrap_or_else(|| "/".into()),
             program: None,
             library: None,
-            filenames: paths("OCL_ICD_FILENAMES"),
-            vendors: get("OCL_ICD_VENDORS"),
-            vendor_path: path("OPENCL_VENDOR_PATH"),
+            filenames: variables.paths("OCL_ICD_FILENAMES"),
+            vendors: variables.get("OCL_ICD_VENDORS"),
+            vendor_path: variables.path("OPENCL_VENDOR_PATH"),
             user_folder: config.map(|config| config.join("OpenCL/vendors")),
-            pyopencl_home: path("PYOPENCL_HOME"),
-            termux_prefix: absolute("PREFIX"),
-            linker_path: paths("LD_LIBRARY_PATH"),
-            drivers: items("CLMUX_DRIVERS"),
-            devices: items("CLMUX_DEVICES"),
-            sort,
-            default_platform,
-            layers: paths("OPENCL_LAYERS"),
-            layer_path: path("OPENCL_LAYER_PATH"),
-            legacy_termination: flag("OCL_ICD_FORCE_LEGACY_TERMINATION"),
-            log,
-            trace,
-            notes,
+            pyopencl_home: variables.path("PYOPENCL_HOME"),
+            termux_prefix: variables.path("PREFIX").filter(|prefix| prefix.is_absolute()),
+            linker_path: variables.paths("LD_LIBRARY_PATH"),
+            drivers: variables.words("CLMUX_DRIVERS"),
+            devices: variables.words("CLMUX_DEVICES"),
+            sort: sort.unwrap_or(Sort::Default),
+            default_platform: default_platform.unwrap_or(0),
+            layers: variables.paths("OPENCL_LAYERS"),
+            layer_path: variables.path("OPENCL_LAYER_PATH"),
+            legacy_termination: variables.flag("OCL_ICD_FORCE_LEGACY_TERMINATION"),
+            log: log_level(&mut variables, debug),
+            trace: trace::read(&mut variables, debug & DEBUG_CALLS != 0),
+            notes: variables.notes,
         }
     }
 
@@ -167,9 +137,35 @@ impl Settings {
     }
 }
 
-/// The items of a colon-separated list, less the empty ones.
-pub fn split_paths(list: &OsStr) -> Vec<PathBuf> {
-    env::split_paths(list).filter(|path| !path.as_os_str().is_empty()).collect()
+/// `CLMUX_LOG` has the last word over the other loaders' variables.
+fn log_level(variables: &mut Variables, debug: i32) -> LevelFilter {
+    let khronos_traces = variables.flag("OCL_ICD_ENABLE_TRACE");
+    match variables.word("CLMUX_LOG").as_deref() {
+        Some("0") => LevelFilter::Off,
+        Some("1") => LevelFilter::Info,
+        // Whoever sets this variable wants the report, and will find the note in it.
+        Some(level) => level.parse().unwrap_or_else(|_| {
+            variables.note("CLMUX_LOG", "is taken as info", "off, warn, info or debug");
+            LevelFilter::Info
+        }),
+        None if debug & DEBUG_DUMP != 0 || khronos_traces => LevelFilter::Debug,
+        None if debug & DEBUG_LOG != 0 => LevelFilter::Info,
+        None if debug & DEBUG_WARNINGS != 0 => LevelFilter::Warn,
+        None => LevelFilter::Off,
+    }
+}
+
+/// The system whose profile a test asks for. A released library never simulates.
+fn simulated_system(variables: &mut Variables) -> Option<System> {
+    if !cfg!(feature = "simulation") {
+        return None;
+    }
+    variables.parsed("CLMUX_SIMULATE", "linux, android or macos", |name| match name {
+        "linux" => Some(System::Linux),
+        "android" => Some(System::Android),
+        "macos" => Some(System::MacOs),
+        _ => None,
+    })
 }
 
 #[cfg(test)]
@@ -203,15 +199,32 @@ mod tests {
     #[test]
     fn a_value_that_is_not_understood_gives_the_default_and_a_note() {
         let mut random = fastrand::Rng::with_seed(5);
-        for _ in 0..1000 {
-            let bytes = (0..random.usize(..20)).map(|_| random.u8(1..)).chain([b'#']).collect();
-            let value = OsString::from_vec(bytes);
-            let settings = Settings::read(&|_| Some(value.clone()));
-            assert_eq!(
-                (settings.sort, settings.default_platform, settings.trace),
-                (Sort::Default, 0, None)
-            );
-            assert_eq!(settings.notes.len(), 3);
+        for _ in 0..200 {
+            let bytes = [b'#'].into_iter().chain((0..random.usize(..20)).map(|_| random.u8(1..)));
+            let value = OsString::from_vec(bytes.collect());
+            for variable in [
+                "OCL_ICD_PLATFORM_SORT",
+                "OCL_ICD_DEFAULT_PLATFORM",
+                "OCL_ICD_DEBUG",
+                "OCL_ICD_ENABLE_TRACE",
+                "OCL_ICD_FORCE_LEGACY_TERMINATION",
+                "CLMUX_TRACE",
+                "XDG_CONFIG_HOME",
+                "HOME",
+            ] {
+                let mut settings =
+                    Settings::read(&|name| (name == variable).then(|| value.clone()));
+                let notes = std::mem::take(&mut settings.notes);
+                assert!(notes.len() == 1 && notes[0].problem.starts_with(variable), "{notes:?}");
+                assert_eq!(format!("{settings:?}"), format!("{:?}", Settings::read(&|_| None)));
+            }
         }
+    }
+
+    #[test]
+    fn an_unknown_log_level_gives_the_report_with_a_note() {
+        let settings = Settings::read(&|name| (name == "CLMUX_LOG").then(|| "loud".into()));
+        assert_eq!(settings.log, LevelFilter::Info);
+        assert_eq!(settings.notes[0].problem, "CLMUX_LOG=loud is taken as info");
     }
 }

@@ -1,6 +1,5 @@
 //! Collects candidates from folders, within limits, and only from owners that may supply them.
 
-use std::collections::BinaryHeap;
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
@@ -137,10 +136,11 @@ impl Finder {
     }
 }
 
-/// By bytes, as `LC_ALL=C ls` does. A heap is a tenth of the code of the standard sort.
+/// By bytes, as `LC_ALL=C ls` does.
 pub fn in_name_order(paths: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
-    let heap: BinaryHeap<_> = paths.map(PathBuf::into_os_string).collect();
-    heap.into_sorted_vec().into_iter().map(PathBuf::from)
+    let mut names: Vec<_> = paths.map(PathBuf::into_os_string).collect();
+    names.sort_unstable();
+    names.into_iter().map(PathBuf::from)
 }
 
 fn identity(metadata: &Metadata) -> Identity {
