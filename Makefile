@@ -26,7 +26,7 @@ header:
 	CLMUX_WRITE_HEADER=1 cargo test --test suite header::
 
 cross:
-	ci/cross.sh "$(TARGET)"
+	cargo xtask cross $(TARGET)
 
 # These two take PREFIX (/usr/local), LIBDIR (PREFIX/lib), DESTDIR and FORCE=1, which make passes on.
 # They name bash, since Termux has no /usr/bin/env.
