@@ -77,8 +77,12 @@ fn the_program_s_own_prefix_is_searched() {
 fn a_program_that_can_t_be_examined_is_trouble_and_no_diagnosis() {
     let machine = machine();
     port(&machine.copy(unlinked(), "foreign"));
-    for (program, error) in [("nowhere", "no program nowhere"), ("foreign", "another architecture")]
-    {
+    machine.write("half-copied", &std::fs::read(unlinked()).unwrap()[..2000]);
+    for (program, error) in [
+        ("nowhere", "no program nowhere"),
+        ("foreign", "another architecture"),
+        ("half-copied", "can't read"),
+    ] {
         let output = machine.clmux("doctor").arg(program).output();
         assert_eq!((output.status.code(), output.stdout.as_str()), (Some(2), ""));
         assert_has(&output.stderr, &[error]);

@@ -77,6 +77,67 @@ fn links_are_not_kept_where_others_can_change_them() {
 }
 
 #[test]
+fn under_umask_0_others_still_can_t_change_the_links() {
+    let machine = installed("p", "lib");
+    let script = format!("umask 0; {} run printenv LD_LIBRARY_PATH", machine.command.display());
+    let shell = Run::new("sh").args(["-c", &script]).env("TMPDIR", machine.path(""));
+    let printed = shell.succeeds().stdout;
+    let links = Path::new(printed.trim());
+    assert!(links.join("libOpenCL.so").exists());
+    for folder in [links, links.parent().unwrap()] {
+        assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o755);
+    }
+}
+
+#[test]
+fn a_temporary_folder_in_which_others_can_replace_the_links_is_refused() {
+    let machine = installed("p", "lib");
+    let open = machine.prepare("open/file").with_file_name("");
+    for (mode, status) in [(0o777, 125), (0o1777, 0)] {
+        fs::set_permissions(&open, Permissions::from_mode(mode)).unwrap();
+        let output = run(&machine).env("TMPDIR", &open).arg("true").output();
+        assert_eq!(output.status.code(), Some(status), "{}", output.stderr);
+    }
+}
+
+#[test]
+fn a_folder_to_which_others_can_add_libraries_is_not_put_on_the_search_path() {
+    let mut machine = Machine::new();
+    machine.command = machine.copy(&machine.command, "shared/clmux");
+    machine.copy(build::loader(), "shared/libOpenCL.so");
+    fs::set_permissions(machine.path("shared"), Permissions::from_mode(0o1777)).unwrap();
+    let searched = run(&machine).args(["printenv", "LD_LIBRARY_PATH"]).succeeds().stdout;
+    assert_has(&searched, &["/links-"]);
+    assert_every_binding_gets_ours(&machine);
+}
+
+#[test]
+fn a_program_built_with_address_sanitizer_starts() {
+    let machine = Machine::new();
+    let program = build::compile("tests/command/opens.c", &["-fsanitize=address"]);
+    // The sanitizer needs more address space than `Run` allows, and needs it at fixed addresses.
+    let mut fixed = Command::new("setarch");
+    fixed.arg("-R").arg(&machine.command).arg("run").arg(program).arg("libOpenCL.so.1");
+    fixed.env("OCL_ICD_VENDORS", machine.path("vendors")).env("ASAN_OPTIONS", "detect_leaks=0");
+    assert_eq!(build::tool(&mut fixed), "clmux\n");
+}
+
+#[test]
+fn ignored_and_blocked_signals_are_inherited() {
+    let machine = Machine::new();
+    let settings = |options: &[&str], through: &[&OsStr]| {
+        let status = ["grep", "-E", "^Sig(Ign|Blk)", "/proc/self/status"];
+        Run::new("env").args(options).args(through).args(status).succeeds().stdout
+    };
+    let changed = ["--ignore-signal=PIPE,CHLD,HUP,SEGV", "--block-signal=USR1,PIPE"];
+    assert_ne!(settings(&changed, &[]), settings(&[], &[]));
+    for options in [&changed[..], &[]] {
+        let through = [machine.command.as_os_str(), "run".as_ref()];
+        assert_eq!(settings(options, &through), settings(options, &[]));
+    }
+}
+
+#[test]
 fn arguments_signals_and_the_status_pass_through() {
     let machine = Machine::new();
     let arguments = run(&machine).args(["printf", "[%s]", "--help", "--", "", "a b", "--json"]);

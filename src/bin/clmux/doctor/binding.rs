@@ -1,19 +1,12 @@
-//! Which loader a program binds. The dynamic linker is asked; the program is never run.
+//! `clmux doctor PROGRAM`: which loader a program gets, and what to do if that is not clmux.
 
-use std::error::Error;
-use std::ffi::OsStr;
-use std::fs::File;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fmt};
 
-use object::{BinaryFormat, Object, ObjectSection, ObjectSymbol, ReadCache};
 use serde::Serialize;
 
 use super::findings::Finding;
-use crate::{Result, loaders, shell};
+use crate::loaders::{self, APPLE, Linking, Loader, OURS};
+use crate::{Result, shell};
 
 #[derive(Serialize)]
 pub struct Binding {
@@ -27,194 +20,108 @@ pub struct Binding {
     pub error: Option<String>,
     #[serde(skip)]
     pub real_path: PathBuf,
+    /// Every library that is loaded with it, in order, except those that define OpenCL.
+    #[serde(skip)]
+    #[allow(dead_code)]
+    pub libraries: Vec<PathBuf>,
     #[serde(skip)]
     as_given: PathBuf,
     #[serde(skip)]
-    file: Option<PathBuf>,
+    found: Loader,
+    #[serde(skip)]
+    foreign: Option<object::Architecture>,
 }
-
-/// The dynamic linker's reason for not loading the program.
-#[derive(Debug)]
-struct Refusal(String);
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl Error for Refusal {}
-
-type Binary<'a> = object::File<'a, &'a ReadCache<File>>;
 
 impl Binding {
     pub fn of(program: &Path) -> Result<Self> {
-        let real_path = locate(program)
-            .ok_or_else(|| format!("no program {} was found", shell::quote(program)))?;
-        File::open(&real_path)
-            .map_err(|error| format!("can't read {}: {error}", real_path.display()))?;
-        let (linked, file, error) = match bound_loader(&real_path) {
-            Ok((linked, file)) => (linked, file, None),
-            Err(error) => (false, None, Some(error.downcast::<Refusal>()?.0)),
-        };
-        let is_apple =
-            file.as_ref().is_some_and(|it| it.to_string_lossy().contains("/OpenCL.framework/"));
+        let real_path = loaders::locate(program)?;
+        let Linking { libraries, loader, refusal, foreign } = loaders::examine(&real_path)?;
         Ok(Self {
             path: real_path.display().to_string(),
-            linked,
-            library: file.as_ref().map(|file| file.display().to_string()),
-            loader: if is_apple {
-                Some(APPLE)
-            } else {
-                file.as_deref().and_then(loaders::identify)
-            },
-            error,
+            linked: matches!(loader, Loader::Linked(_) | Loader::Named(_)),
+            library: loader.path().map(|file| file.display().to_string()),
+            loader: loader.path().and_then(loaders::identify),
+            error: refusal,
             real_path,
+            libraries,
             as_given: program.into(),
-            file,
+            found: loader,
+            foreign,
         })
     }
 
     pub fn our_library(&self) -> Option<PathBuf> {
-        self.file.clone().filter(|_| self.loader == Some(loaders::OURS))
+        self.found.path().filter(|_| self.loader == Some(OURS)).map(Into::into)
     }
 
-    /// On macOS only the linked name is read, and it may be relative to a search path.
+    /// False for a library whose loader depends on the program that loads it.
     pub fn is_resolved(&self) -> bool {
-        !cfg!(target_os = "macos") || self.file.as_deref().is_some_and(Path::is_absolute)
+        !matches!(self.found, Loader::Named(_))
+    }
+
+    /// What the page says about it.
+    #[allow(dead_code)]
+    pub fn lines(&self) -> Vec<String> {
+        let (path, loader) = (&self.path, self.loader.unwrap_or("an unknown loader"));
+        let unlinked = |opened: String| {
+            vec![
+                format!("{path} is not linked to OpenCL"),
+                format!("dlopen would give it {opened}"),
+            ]
+        };
+        match &self.found {
+            _ if self.error.is_some() => vec![format!("{path} can't start")],
+            Loader::Linked(file) => vec![format!("{path} binds {loader}: {}", file.display())],
+            Loader::Named(name) => vec![format!("{path} asks for {}", name.display())],
+            Loader::Opened(file) => unlinked(format!("{loader}: {}", file.display())),
+            Loader::None => unlinked("no loader".into()),
+        }
     }
 
     pub fn problem(&self) -> Option<Finding> {
         let error = self.error.as_ref()?;
         let fix = match error.contains("libOpenCL") {
-            true => format!("install clmux, or run: {}", self.on_clmux()),
+            true => self.or_run("install clmux"),
             false => "install what it needs".into(),
         };
         Some(Finding::new(self.subject(), format!("it can't start: {error}"), fix))
     }
 
     pub fn note(&self) -> Option<Finding> {
-        let fix = match self.loader {
-            Some(APPLE) => "link it to libOpenCL, since nothing can displace the framework".into(),
-            _ => format!("install clmux in that one's place, or run: {}", self.on_clmux()),
+        let (reason, fix) = match (self.loader, self.foreign) {
+            _ if self.error.is_some() => return None,
+            (Some(APPLE), _) => (
+                "it links Apple's framework, which no loader can displace".into(),
+                "use a build of it that links libOpenCL, such as conda-forge's pyopencl".into(),
+            ),
+            (_, Some(architecture)) => (
+                format!("it is built for {architecture:?}, and loads only drivers that are too"),
+                format!("ask a clmux that is built for {architecture:?}"),
+            ),
+            (Some(OURS), _) => return None,
+            _ if !self.is_resolved() => (
+                "its loader depends on the program that loads it".into(),
+                "give clmux doctor that program".into(),
+            ),
+            _ => ("it doesn't get clmux".into(), self.or_run("install clmux in that one's place")),
         };
-        let cause = "it doesn't get clmux, so it may not see what is shown here";
-        (self.error.is_none() && self.is_resolved() && self.our_library().is_none())
-            .then(|| Finding::new(self.subject(), cause, fix))
+        let cause = format!("{reason}, so it may not see what is shown here");
+        Some(Finding::new(self.subject(), cause, fix))
     }
 
     fn subject(&self) -> String {
         format!("Program {}", self.as_given.display())
     }
 
-    fn on_clmux(&self) -> String {
-        let is_library = self.path.rsplit('/').next().is_some_and(|name| name.contains(".so"));
-        if is_library { "clmux run PROGRAM".into() } else { shell::clmux("run", &self.as_given) }
-    }
-}
-
-const APPLE: &str = "Apple's framework";
-
-/// As the shell would, and then in the working directory.
-fn locate(program: &Path) -> Option<PathBuf> {
-    let is_bare = !program.as_os_str().as_bytes().contains(&b'/');
-    let path = env::var_os("PATH").filter(|_| is_bare).unwrap_or_default();
-    let is_executable =
-        |file: &PathBuf| file.metadata().is_ok_and(|it| it.permissions().mode() & 0o111 != 0);
-    let on_path = env::split_paths(&path).map(|folder| folder.join(program)).filter(is_executable);
-    on_path.chain([program.into()]).find(|file| file.is_file())?.canonicalize().ok()
-}
-
-fn inspect<T>(file: &Path, look: impl FnOnce(&Binary) -> Option<T>) -> Option<T> {
-    let cache = ReadCache::new(File::open(file).ok()?);
-    look(&Binary::parse(&cache).ok()?)
-}
-
-/// Whether the program is linked to a loader, and the one that it has or would get.
-fn bound_loader(program: &Path) -> Result<(bool, Option<PathBuf>)> {
-    let own = env::current_exe()?;
-    if cfg!(target_os = "macos") {
-        let library = inspect(program, imported_from);
-        return Ok((library.is_some(), library));
-    }
-    let architecture = |file| inspect(file, |binary| Some(binary.architecture()));
-    if architecture(program).is_some_and(|its| Some(its) != architecture(&own)) {
-        return Err("the program is for another architecture; ask a clmux built for that".into());
-    }
-    let is_dynamic = inspect(program, |binary| {
-        (binary.format() == BinaryFormat::Elf).then(|| binary.section_by_name(".dynamic").is_some())
-    });
-    // A script has no search path of its own, and no more has this command.
-    let program = if is_dynamic == Some(true) { program } else { &own };
-    let linker = inspect(&own, |binary| {
-        let name = binary.section_by_name(".interp")?.data().ok()?;
-        Some(PathBuf::from(OsStr::from_bytes(name.strip_suffix(b"\0")?)))
-    });
-    let linker = linker.ok_or("this build of clmux has no dynamic linker to ask")?;
-    let list = || {
-        let mut command = Command::new(&linker);
-        command.arg("--list").arg(program);
-        command
-    };
-    if let Some(loader) = first_loader(&mut list())? {
-        return Ok((true, Some(loader)));
-    }
-    // A preloaded name is looked for just as `dlopen` would look for it.
-    let by_name = |name| first_loader(list().env("LD_PRELOAD", name)).ok().flatten();
-    Ok((false, ["libOpenCL.so.1", "libOpenCL.so"].into_iter().find_map(by_name)))
-}
-
-/// The first library that defines OpenCL wins, whatever its name: wheels rename theirs.
-fn first_loader(list: &mut Command) -> Result<Option<PathBuf>> {
-    let output = list.output()?;
-    if !output.status.success() {
-        let message = String::from_utf8_lossy(&output.stderr);
-        let line = message.lines().next_back().unwrap_or("the dynamic linker refuses it");
-        let cause = line.split_once("shared libraries: ").map_or(line, |(_, cause)| cause);
-        return Err(Refusal(cause.into()).into());
-    }
-    let defines_opencl = |binary: &Binary| {
-        let mut defined = binary.dynamic_symbols().filter(ObjectSymbol::is_definition);
-        defined.any(|symbol| symbol.name() == Ok("clGetPlatformIDs")).then_some(())
-    };
-    let mut libraries = output.stdout.split(|&byte| byte == b'\n').filter_map(listed_path);
-    Ok(libraries.find(|file| inspect(file, defines_opencl).is_some()).map(Into::into))
-}
-
-/// The path in `name => path (0x...)`, or in `path (0x...)`.
-fn listed_path(line: &[u8]) -> Option<&Path> {
-    let line = &line[..line.windows(4).rposition(|part| part == b" (0x")?];
-    let start = line.windows(4).position(|part| part == b" => ").map_or(0, |arrow| arrow + 4);
-    let path = line[start..].trim_ascii_start();
-    path.contains(&b'/').then(|| OsStr::from_bytes(path).as_ref())
-}
-
-/// Mach-O records the library that each symbol comes from.
-fn imported_from(binary: &Binary) -> Option<PathBuf> {
-    let imports = binary.imports().ok()?;
-    let is_opencl = |name: &[u8]| matches!(name, [b'_', b'c', b'l', b'A'..=b'Z', ..]);
-    let import = imports
-        .flatten()
-        .find(|import| import.name().name().is_some_and(|name| is_opencl(name)))?;
-    Some(OsStr::from_bytes(import.library()).into())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn any_path_is_read_back_from_the_linker_s_list() {
-        let mut random = fastrand::Rng::with_seed(2);
-        for _ in 0..5000 {
-            let parts = [&b"a"[..], b" ", b"/", b" (0x", b")", b"=>", b"\xff"];
-            let tail = (0..random.usize(..8)).flat_map(|_| random.choice(parts).unwrap());
-            let path: Vec<u8> = b"/".iter().chain(tail).copied().collect();
-            let line = [b"\tlibx.so.1 => ", &path[..], b" (0x00007f00)"].concat();
-            assert_eq!(listed_path(&line).unwrap().as_os_str().as_bytes(), path);
+    /// Adds `clmux run` to a piece of advice, where that would work.
+    fn or_run(&self, advice: &str) -> String {
+        let name = self.path.rsplit('/').next().unwrap_or_default();
+        match self.foreign {
+            Some(architecture) => format!("{advice}, built for {architecture:?}"),
+            None if name.contains(".so") || name.ends_with(".dylib") => {
+                format!("{advice}, or run: clmux run PROGRAM")
+            }
+            None => format!("{advice}, or run: {}", shell::clmux("run", &self.as_given)),
         }
-        assert_eq!(listed_path(b"\t/a b/c.so (0x1)"), Some("/a b/c.so".as_ref()));
-        assert_eq!(listed_path(b"\tlinux-vdso.so.1 (0x1)"), None);
-        assert_eq!(listed_path(b"\tlibx.so => not found"), None);
     }
 }

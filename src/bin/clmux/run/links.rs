@@ -1,37 +1,44 @@
 //! Gives our library paths that the dynamic linker's variables can hold, by links where it has none.
 
-use std::env::{self, consts::DLL_SUFFIX};
-use std::fs::{self, DirBuilder};
+use std::env;
+use std::fs::{self, DirBuilder, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
 use clmux::os::effective_user;
+use clmux::settings::System;
 
 use crate::Result;
-use crate::loaders::OwnLibrary;
+use crate::loaders::{OwnLibrary, SYSTEM};
 
-const IS_MACOS: bool = cfg!(target_os = "macos");
-const VERSIONED_NAME: &str = if IS_MACOS { "libOpenCL.1.dylib" } else { "libOpenCL.so.1" };
+/// The names under which programs ask for a loader.
+const NAMES: &[&str] = match SYSTEM {
+    // The last two are the Khronos loader's real files, whose names a bundled copy keeps.
+    System::MacOs => {
+        &["libOpenCL.dylib", "libOpenCL.1.dylib", "libOpenCL.1.0.0.dylib", "libOpenCL.1.2.dylib"]
+    }
+    System::Linux | System::Android => &["libOpenCL.so", "libOpenCL.so.1"],
+};
 
 /// A path to preload, and a folder to search that displaces no other library.
 pub fn nameable(OwnLibrary { file, own_folder }: OwnLibrary) -> Result<(PathBuf, PathBuf)> {
-    // dyld looks for the versioned name itself, where ELF's linkers take the preloaded soname.
-    if let Some(folder) =
-        own_folder.filter(|folder| !IS_MACOS && is_plain(folder) && is_plain(&file))
-    {
+    // Only on Linux does one name do, because the preloaded library answers to its soname.
+    let will_do = |folder: &PathBuf| {
+        let has_names = SYSTEM == System::Linux || NAMES.iter().all(|it| folder.join(it).exists());
+        has_names && is_plain(folder) && folder.metadata().is_ok_and(|it| !others_can_write(&it))
+    };
+    if let Some(folder) = own_folder.filter(will_do).filter(|_| is_plain(&file)) {
         return Ok((file, folder));
     }
-    let mut hasher = DefaultHasher::new();
-    file.hash(&mut hasher);
-    let links = private_folder()?.join(format!("{:016x}", hasher.finish()));
     let (Some(real_folder), Some(name)) = (file.parent(), file.file_name()) else {
         return Err("the library's path names no file".into());
     };
-    fs::create_dir_all(&links)?;
-    unless_there(symlink(&file, links.join(format!("libOpenCL{DLL_SUFFIX}"))))?;
-    unless_there(symlink(&file, links.join(VERSIONED_NAME)))?;
+    let links = folder_for(&file)?;
+    for name in NAMES {
+        unless_there(symlink(&file, links.join(name)))?;
+    }
     // Through a link to its folder, the library still finds its prefix.
     unless_there(symlink(real_folder, links.join("folder")))?;
     Ok((if is_plain(&file) { file.clone() } else { links.join("folder").join(name) }, links))
@@ -42,22 +49,49 @@ fn is_plain(path: &Path) -> bool {
     !path.as_os_str().as_encoded_bytes().iter().any(|byte| b" :;$".contains(byte))
 }
 
-/// Whoever can write there chooses the code that the program loads.
-fn private_folder() -> Result<PathBuf> {
-    let folder = std::path::absolute(env::temp_dir())?.join(format!("clmux-{}", effective_user()));
-    let made = unless_there(DirBuilder::new().mode(0o755).create(&folder));
-    let why = match made.and_then(|()| fs::symlink_metadata(&folder)) {
-        Err(error) => error.to_string(),
-        Ok(found)
-            if !found.is_dir() || found.uid() != effective_user() || found.mode() & 0o022 != 0 =>
-        {
-            "it is not a folder that only you can change".into()
+/// Makes the folder for one library's links. Whoever can change it chooses the program's code.
+fn folder_for(library: &Path) -> Result<PathBuf> {
+    let mut hasher = DefaultHasher::new();
+    library.hash(&mut hasher);
+    let temporary = env::temp_dir();
+    let make = || -> Result<PathBuf> {
+        let temporary = temporary.canonicalize()?;
+        let users = temporary.join(format!("clmux-{}", effective_user()));
+        let links = users.join(format!("links-{:016x}", hasher.finish()));
+        if !is_plain(&links) {
+            return Err("the dynamic linker can't take its name".into());
         }
-        Ok(_) if !is_plain(&folder) => "the dynamic linker can't take its name".into(),
-        Ok(_) => return Ok(folder),
+        if let Some(open) = temporary.ancestors().find(|folder| !keeps_our_files(folder)) {
+            return Err(format!("other users can replace what is in {}", open.display()).into());
+        }
+        make_private(&users)?;
+        make_private(&links)?;
+        Ok(links)
     };
-    Err(format!("can't keep links in {}: {why}; set TMPDIR to another folder", folder.display())
-        .into())
+    make().map_err(|why| {
+        format!("can't keep links in {}: {why}; set TMPDIR to another folder", temporary.display())
+            .into()
+    })
+}
+
+/// The mode is given outright, since the user's umask may be 0.
+fn make_private(folder: &Path) -> Result<()> {
+    unless_there(DirBuilder::new().mode(0o755).create(folder))?;
+    let found = fs::symlink_metadata(folder)?;
+    if !found.is_dir() || found.uid() != effective_user() || found.mode() & 0o022 != 0 {
+        return Err(format!("{} is not a folder that only you can change", folder.display()).into());
+    }
+    Ok(())
+}
+
+/// In a sticky folder such as `/tmp`, others can add files but can't replace ours.
+fn keeps_our_files(folder: &Path) -> bool {
+    const STICKY: u32 = 0o1000;
+    folder.metadata().is_ok_and(|it| !others_can_write(&it) || it.mode() & STICKY != 0)
+}
+
+fn others_can_write(folder: &Metadata) -> bool {
+    folder.mode() & 0o002 != 0
 }
 
 fn unless_there(made: io::Result<()>) -> io::Result<()> {

@@ -1,6 +1,8 @@
 //! `clmux run`: becomes the program, with the dynamic linker pointed at our library.
 
 mod links;
+mod macos;
+mod signals;
 
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -10,44 +12,61 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
+use clmux::settings::System;
+
 use crate::Result;
-use crate::loaders::OwnLibrary;
+use crate::loaders::{OwnLibrary, SYSTEM, is_named_like_a_loader};
 use crate::terminal::complain;
 
-/// The variable that loads a library first, and the one that adds a folder to the search.
-const VARIABLES: (Option<&str>, &str) = match env::consts::OS.as_bytes() {
-    b"macos" => (Some("DYLD_INSERT_LIBRARIES"), "DYLD_LIBRARY_PATH"),
-    // A preloaded loader would capture the symbols of the vendor's own libOpenCL.so.
-    b"android" => (None, "LD_LIBRARY_PATH"),
-    _ => (Some("LD_PRELOAD"), "LD_LIBRARY_PATH"),
-};
+/// AddressSanitizer stops a program in which any library is loaded before its own, in case that one
+/// defines `malloc`. Ours doesn't.
+const ANY_LINK_ORDER: &str = "verify_asan_link_order=0";
 
-/// Returns only on failure, with the statuses that `env` uses.
 pub fn run(words: &[OsString]) -> ExitCode {
+    warn_if_unreachable(&words[0]);
+    exec(on_clmux(words))
+}
+
+/// A program and its arguments, set up to run on clmux with the signal settings that we inherited.
+pub fn on_clmux(words: &[OsString]) -> Result<Command> {
+    let (file, folder) = links::nameable(OwnLibrary::find()?)?;
     let mut command = Command::new(&words[0]);
-    if let Err(error) = point_at_our_library(command.args(&words[1..])) {
-        complain(error);
-        return 125.into();
+    signals::pass_on(command.args(&words[1..]));
+    let mut add = |variable, separators, new: &Path, precedes| {
+        command.env(variable, insert(env::var_os(variable), separators, new, precedes));
+    };
+    match SYSTEM {
+        System::Linux => {
+            // The preload displaces a loader that the program brings, and the folder answers
+            // `dlopen`. Other preloads stay ahead of ours unless they are loaders.
+            add("LD_PRELOAD", ": ", &file, is_named_like_a_loader as fn(&Path) -> bool);
+            add("LD_LIBRARY_PATH", ":", &folder, |_| true);
+            add("ASAN_OPTIONS", ":", ANY_LINK_ORDER.as_ref(), |_| true);
+        }
+        // A preloaded loader would capture the symbols of the vendor's own libOpenCL.so.
+        System::Android => add("LD_LIBRARY_PATH", ":", &folder, |_| true),
+        // This variable outranks even an absolute path. Unlike DYLD_INSERT_LIBRARIES, it does not
+        // kill a child of another architecture, for which dyld just goes on searching.
+        System::MacOs => add("DYLD_LIBRARY_PATH", ":", &folder, |_| true),
     }
+    Ok(command)
+}
+
+/// Becomes the program. Returns only on failure, with the statuses that `env` uses.
+pub fn exec(command: Result<Command>) -> ExitCode {
+    let Ok(mut command) = command.map_err(complain) else { return 125.into() };
     let error = command.exec();
-    complain(format_args!("can't run {}: {error}", words[0].display()));
+    complain(format_args!("can't run {}: {error}", command.get_program().display()));
     if error.kind() == ErrorKind::NotFound { 127 } else { 126 }.into()
 }
 
-/// The preload displaces a loader that the program brings; the folder answers `dlopen`.
-fn point_at_our_library(command: &mut Command) -> Result<()> {
-    let (file, folder) = links::nameable(OwnLibrary::find()?)?;
-    let (preload, search) = VARIABLES;
-    if let Some(preload) = preload {
-        // What is there stays first, as a sanitizer's runtime must, unless it is a loader.
-        let is_loader = |item: &Path| {
-            item.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libOpenCL"))
-        };
-        let separators = if cfg!(target_os = "macos") { ":" } else { ": " };
-        command.env(preload, insert(env::var_os(preload), separators, &file, is_loader));
+/// Tells the user when macOS will keep clmux from a program, which would otherwise go unnoticed.
+pub fn warn_if_unreachable(program: &OsStr) {
+    if SYSTEM == System::MacOs
+        && let Some(reason) = macos::obstacle(program.as_ref())
+    {
+        complain(format_args!("{} will not run on clmux: {reason}", program.display()));
     }
-    command.env(search, insert(env::var_os(search), ":", &folder, |_| true));
-    Ok(())
 }
 
 /// Puts `new` into a list once, before the first item that it must precede.

@@ -1,29 +1,13 @@
-//! Tells loaders' files apart without loading them, and finds our own library.
+//! Finds the library that came with this command.
 
-use std::env::consts::DLL_SUFFIX;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::env::{self, consts::DLL_SUFFIX};
+use std::path::PathBuf;
 
+use super::{OURS, identify};
 use crate::Result;
 
-pub const OURS: &str = "clmux";
-
-/// Each loader's name, and what it answers about itself through `cl_loader_info`.
-const SIGNATURES: [(&str, &str); 3] = [
-    (OURS, "The clmux project"),
-    ("ocl-icd", "OCL Icd free software"),
-    ("the Khronos loader", "Khronos OpenCL ICD Loader"),
-];
-
-pub fn identify(file: &Path) -> Option<&'static str> {
-    let bytes = fs::read(file).ok()?;
-    let has = |text: &str| memchr::memmem::find(&bytes, text.as_bytes()).is_some();
-    SIGNATURES.into_iter().find(|(_, signature)| has(signature)).map(|(name, _)| name)
-}
-
-/// The library that came with this command.
 pub struct OwnLibrary {
-    /// With no link in it: the library finds its prefix from its path.
+    /// The path has no link in it, because the library finds its prefix from its path.
     pub file: PathBuf,
     /// A folder that has it under its plain name, unless that is shared with other libraries.
     pub own_folder: Option<PathBuf>,
