@@ -1,5 +1,6 @@
 //! Everything that start-up takes from the process: the only reader of environment variables.
 
+mod python;
 pub mod trace;
 mod variables;
 
@@ -14,6 +15,7 @@ use variables::Variables;
 pub use variables::split_paths;
 
 use crate::os;
+use crate::os::profile::{Machine, Profile, android, linux, macos};
 use crate::report::Note;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +53,8 @@ pub struct Settings {
     /// Unknown to a privileged process, whose caller can link it into any prefix.
     pub program: Option<PathBuf>,
     pub library: Option<PathBuf>,
+    /// The environment that the program runs in, if its file lies outside: Python's virtual one.
+    pub environment: Option<PathBuf>,
 
     pub filenames: Vec<PathBuf>,
     pub vendors: Option<OsString>,
@@ -77,12 +81,24 @@ pub struct Settings {
 impl Settings {
     pub fn of_this_process() -> Self {
         let trusted = !os::is_privileged();
-        let settings = Self::read(&|name| env::var_os(name).filter(|_| trusted));
-        Self {
-            program: env::current_exe().ok().filter(|_| trusted),
-            library: os::Image::own().map(|image| image.path().into()),
-            ..settings
-        }
+        let get = |name: &str| env::var_os(name).filter(|_| trusted);
+        let mut settings = Self::read(&get);
+        settings.program = env::current_exe().ok().filter(|_| trusted);
+        settings.library = os::Image::own().map(|image| image.path().into());
+        settings.environment = settings.program.as_deref().and_then(|program| {
+            python::virtual_environment(program, || env::args_os().next(), &Variables::new(&get))
+        });
+        settings
+    }
+
+    /// Makes these the settings of another program. `started_as` is the path by which it would be
+    /// started, with no link resolved.
+    pub fn set_program(&mut self, started_as: &Path) {
+        let program = started_as.canonicalize().unwrap_or_else(|_| started_as.into());
+        let variables = Variables::new(&|name| env::var_os(name));
+        self.environment =
+            python::virtual_environment(&program, || Some(started_as.into()), &variables);
+        self.program = Some(program);
     }
 
     /// The settings that these variables give, with no program and no library.
@@ -110,6 +126,7 @@ impl Settings {
             root: root.unwrap_or_else(|| "/".into()),
             program: None,
             library: None,
+            environment: None,
             filenames: variables.paths("OCL_ICD_FILENAMES"),
             vendors: variables.get("OCL_ICD_VENDORS"),
             vendor_path: variables.path("OPENCL_VENDOR_PATH"),
@@ -132,8 +149,21 @@ impl Settings {
 
     /// Whether this is an Android app, as against an executable in Termux or under adb.
     pub fn is_android_app(&self) -> bool {
-        let name = self.program.as_deref().and_then(Path::file_name).unwrap_or_default();
-        self.system == System::Android && name.as_encoded_bytes().starts_with(b"app_process")
+        self.system == System::Android && android::is_app(self.program.as_deref())
+    }
+
+    pub fn profile(&self) -> Box<dyn Profile + '_> {
+        let machine = Machine {
+            root: &self.root,
+            program: self.program.as_deref(),
+            termux_prefix: self.termux_prefix.as_deref(),
+            linker_path: &self.linker_path,
+        };
+        match self.system {
+            System::Linux => Box::new(linux::Linux::new(machine)),
+            System::Android => Box::new(android::Android(machine)),
+            System::MacOs => Box::new(macos::MacOs(machine)),
+        }
     }
 }
 

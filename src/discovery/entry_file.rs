@@ -10,60 +10,59 @@ use std::path::{Path, PathBuf};
 use crate::report::Reason;
 
 const MAX_BYTES: usize = 64 * 1024;
+const USUAL_BYTES: usize = 512;
 
-pub fn read(file: &Path) -> Result<PathBuf, Reason> {
+pub struct Entry {
+    /// The library's name, without the blanks around it.
+    pub name: PathBuf,
+    /// The first line as the other loaders take it, blanks and all, if that is another path.
+    pub untrimmed: Option<PathBuf>,
+}
+
+/// `is_regular` says that the folder's listing has shown it to be a regular file.
+pub fn read(file: &Path, is_regular: bool) -> Result<Entry, Reason> {
     let unreadable = |error: io::Error| Reason::FileUnreadable(error.to_string());
-    // Asked first, since even opening a device can have effects.
-    if !fs::metadata(file).map_err(unreadable)?.is_file() {
+    // This is asked first, since even opening a device can have effects.
+    if !is_regular && !fs::metadata(file).map_err(unreadable)?.is_file() {
         return Err(Reason::FileNotRegular);
     }
-    let mut bytes = Vec::with_capacity(256);
-    let opened = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(file);
-    opened
-        .and_then(|text| text.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(unreadable)?;
+    let bytes = contents(file).map_err(unreadable)?;
     if bytes.len() > MAX_BYTES {
         return Err(Reason::FileTooLarge);
     }
-    parse(&bytes).map(|library| locate(library, file))
+    let name = parse(&bytes)?;
+    let first_line = bytes.split(|byte| b"\n\0".contains(byte)).next().map(OsStr::from_bytes);
+    let untrimmed = first_line.filter(|&line| line != name.as_os_str()).map(PathBuf::from);
+    Ok(Entry { name: name.into(), untrimmed: untrimmed.filter(|path| path.is_absolute()) })
+}
+
+fn contents(file: &Path) -> io::Result<Vec<u8>> {
+    let mut file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(file)?;
+    let mut bytes = vec![0; USUAL_BYTES];
+    let length = file.read(&mut bytes).unwrap_or(0);
+    bytes.truncate(length);
+    // A short read that ends a line has reached the end. After a failed one, this finds the error.
+    if length == USUAL_BYTES || !bytes.ends_with(b"\n") {
+        file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }
 
 /// The first line that is neither blank nor a comment. Paths are bytes, so nothing is decoded.
 fn parse(bytes: &[u8]) -> Result<&Path, Reason> {
-    let mut text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes).trim_ascii_end();
-    // A C program that writes the file may write its string's terminator too.
-    while let [rest @ .., 0] = text {
-        text = rest;
-    }
-    if text.contains(&0) {
+    // The other loaders take the file as a C string, so whatever follows a NUL doesn't count.
+    let mut strings = bytes.trim_prefix("\u{FEFF}".as_bytes()).split(|&byte| byte == 0);
+    let text = strings.next().unwrap_or_default();
+    let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+    // UTF-16 has its first NUL within four bytes.
+    if (text.len() < 4 || text.iter().any(is_binary))
+        && strings.any(|rest| !rest.trim_ascii().is_empty())
+    {
         return Err(Reason::FileNotText);
     }
     let mut lines = text.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
     let line = lines.find(|line| !line.is_empty() && !line.starts_with(b"#"));
     Ok(OsStr::from_bytes(line.ok_or(Reason::FileEmpty)?).as_ref())
-}
-
-/// A relative name is taken from the file's folder, or from its target's if the file is a link.
-/// A bare name that is in neither is left for the dynamic linker to find.
-fn locate(library: &Path, file: &Path) -> PathBuf {
-    if library.is_absolute() {
-        return library.into();
-    }
-    let beside = |file: &Path| {
-        let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
-        folder.unwrap_or(".".as_ref()).join(library)
-    };
-    let exists = |path: &PathBuf| path.exists();
-    let beside_target =
-        || file.is_symlink().then(|| file.canonicalize().ok()).flatten().map(|file| beside(&file));
-    Some(beside(file))
-        .filter(exists)
-        .or_else(|| beside_target().filter(exists))
-        .unwrap_or_else(|| if is_bare(library) { library.into() } else { beside(file) })
-}
-
-pub fn is_bare(name: &Path) -> bool {
-    !name.as_os_str().as_bytes().contains(&b'/')
 }
 
 #[cfg(test)]

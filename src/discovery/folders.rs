@@ -1,164 +1,247 @@
-//! Collects candidates from folders, within limits, and only from owners that may supply them.
+//! Collects candidates from files and folders, and records what became of each folder.
 
+use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::{Candidate, Role};
-use crate::os;
-use crate::report::{Note, Origin, Place, Search};
+use super::candidate::{Candidate, Role};
+use super::trust::Guard;
+use super::{entry_file, meanings};
+use crate::os::profile::Profile;
+use crate::report::{Origin, Place, Reason, Search};
 
-const MAX_CANDIDATES: usize = 4096;
+/// A stray link in a prefix could otherwise have every program search the whole disk.
 const MAX_SUBFOLDERS: usize = 256;
-const MAX_DEPTH: usize = 4;
 
-/// Who may own a folder.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Trust {
-    Anyone,
-    User,
-    /// Root or the user. Such a folder is searched with its subfolders.
-    Prefix,
+/// How a folder is searched.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    pub origin: Origin,
+    pub with_subfolders: bool,
+    /// Set for a place that only clmux reads. The others are trusted as other loaders trust them.
+    pub guarded: Option<Guarded<'a>>,
 }
 
-/// A folder's device and inode.
-type Identity = (u64, u64);
+#[derive(Clone, Copy)]
+pub struct Guarded<'a> {
+    /// The home folder or the installation that the place is part of.
+    pub base: &'a Path,
+    /// The program, library or environment that led there.
+    pub led_by: Option<&'a Path>,
+}
+
+impl Rules<'_> {
+    pub fn plain(origin: Origin) -> Self {
+        Self { origin, with_subfolders: false, guarded: None }
+    }
+}
+
+/// A file's device and inode.
+pub type Identity = (u64, u64);
+
+pub fn identity(metadata: &Metadata) -> Identity {
+    (metadata.dev(), metadata.ino())
+}
 
 #[derive(Default)]
-pub struct Finder {
-    extension: &'static str,
-    searched: Vec<Identity>,
-    reserved: Vec<PathBuf>,
-    subfolders: usize,
-    is_full: bool,
-    pub places: Vec<Place>,
-    pub candidates: Vec<Candidate>,
-    pub notes: Vec<Note>,
+struct Listing {
+    /// Each entry file, and whether it is known to be a regular file.
+    files: Vec<(PathBuf, bool)>,
+    subfolders: Vec<PathBuf>,
 }
 
-impl Finder {
-    pub fn new(extension: &'static str) -> Self {
-        Self { extension, ..Self::default() }
+pub struct Finder<'a> {
+    /// `.icd` or `.lay`.
+    ending: &'static str,
+    pub profile: &'a dyn Profile,
+    root: &'a Path,
+    /// If set, every other file in the folders is left unread.
+    pub only: Option<&'a Path>,
+    /// Folders that wait for their own turn, even where a search of subfolders leads to them.
+    pub reserved: Vec<PathBuf>,
+    /// The paths by which such a search led to them.
+    pub reserved_and_reached: Vec<PathBuf>,
+    searched: BTreeSet<Identity>,
+    pub places: Vec<Place>,
+    pub candidates: Vec<Candidate>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(ending: &'static str, profile: &'a dyn Profile, root: &'a Path) -> Self {
+        Self {
+            ending,
+            profile,
+            root,
+            only: None,
+            reserved: Vec::new(),
+            reserved_and_reached: Vec::new(),
+            searched: BTreeSet::new(),
+            places: Vec::new(),
+            candidates: Vec::new(),
+        }
+    }
+
+    pub fn guard(&self) -> Guard<'a> {
+        Guard::new(self.profile, self.root)
     }
 
     pub fn is_entry_file(&self, path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extension))
+        let ending = path.as_os_str().as_bytes().last_chunk::<4>();
+        ending.is_some_and(|ending| ending.eq_ignore_ascii_case(self.ending.as_bytes()))
     }
 
     /// Adds a file or a library that a variable names.
     pub fn named(&mut self, path: &Path, origin: Origin, role: Role) {
-        let new = if self.is_entry_file(path) { Candidate::file } else { Candidate::library };
-        if self.has_room() {
-            self.candidates.push(new(path.into(), origin, role));
-        }
-    }
-
-    /// Keeps these folders for their own turn, even where a prefix leads to them.
-    pub fn reserve(&mut self, folders: &[PathBuf]) {
-        self.reserved = folders.into();
-    }
-
-    pub fn folder(&mut self, path: &Path, origin: Origin, trust: Trust) {
-        self.descend(path, origin, trust, 0);
-    }
-
-    fn descend(&mut self, path: &Path, origin: Origin, trust: Trust, depth: usize) {
-        let metadata = fs::metadata(path);
-        let is_known = match &metadata {
-            Ok(metadata) => self.is_known(identity(metadata), trust),
-            Err(_) => self.places.iter().any(|place| place.path == path),
-        };
-        if is_known || !self.has_room() {
-            return;
-        }
-        let listed = metadata.and_then(|metadata| {
-            check_owners(path, &metadata, trust, depth)?;
-            if depth > MAX_DEPTH {
-                return Err(io::Error::other(format!(
-                    "deeper than the limit of {MAX_DEPTH} subfolders"
-                )));
-            }
-            self.searched.push(identity(&metadata));
-            self.list(path, trust == Trust::Prefix)
+        self.candidates.push(if self.is_entry_file(path) {
+            let libraries = self.read(path, false, &mut self.guard());
+            Candidate::new(Some(path.into()), libraries, origin, role)
+        } else {
+            Candidate::new(None, Ok(vec![path.into()]), origin, role)
         });
-        let search = match &listed {
-            Ok((files, _)) => Search::Done(files.len()),
-            Err(error) if error.kind() == ErrorKind::NotFound => Search::Absent,
-            Err(error) => Search::Refused(error.to_string()),
-        };
-        self.places.push(Place { path: path.into(), origin, search });
-        let (files, subfolders) = listed.unwrap_or_default();
-        for file in files {
-            self.named(&file, origin, Role::Found);
-        }
-        for subfolder in subfolders {
-            self.subfolders += 1;
-            if self.subfolders > MAX_SUBFOLDERS {
+    }
+
+    /// Adds the files of a folder, and then those of its subfolders if the rules ask for them.
+    pub fn folder(&mut self, path: &Path, rules: Rules) {
+        let (mut pending, mut visits) = (vec![path.to_path_buf()], 0);
+        // It is made only once a folder turns out to exist, so that an absent one costs one call.
+        let mut guard = None;
+        while let Some(folder) = pending.pop() {
+            if visits > MAX_SUBFOLDERS {
                 let why =
                     format!("it and later ones are past the limit of {MAX_SUBFOLDERS} subfolders");
-                return self.places.push(Place {
-                    path: subfolder,
-                    origin,
-                    search: Search::Refused(why),
-                });
+                return self.record(folder, rules, Search::Refused(why));
             }
-            self.descend(&subfolder, origin, trust, depth + 1);
+            visits += 1;
+            let searched = match fs::metadata(&folder) {
+                Ok(found) if self.searched.contains(&identity(&found)) => continue,
+                Ok(found) if rules.with_subfolders && self.is_reserved(identity(&found)) => {
+                    self.reserved_and_reached.push(folder);
+                    continue;
+                }
+                Ok(found) => {
+                    let guard = guard.get_or_insert_with(|| self.guard_for(rules));
+                    self.search(&folder, identity(&found), rules, guard, &mut pending)
+                }
+                Err(_) if self.places.iter().any(|place| place.path == folder) => continue,
+                Err(error) => Err(error),
+            };
+            let search = match searched {
+                Ok(files) => Search::Done(files),
+                Err(error) if error.kind() == ErrorKind::NotFound => Search::Absent,
+                Err(error) => Search::Refused(error.to_string()),
+            };
+            self.record(folder, rules, search);
         }
     }
 
-    fn is_known(&self, folder: Identity, trust: Trust) -> bool {
-        let is_this =
-            |path: &PathBuf| fs::metadata(path).is_ok_and(|other| identity(&other) == folder);
-        self.searched.contains(&folder)
-            || (trust == Trust::Prefix && self.reserved.iter().any(is_this))
+    fn record(&mut self, path: PathBuf, rules: Rules, search: Search) {
+        self.places.push(Place { path, origin: rules.origin, search });
     }
 
-    /// The entry files and, if wanted, the subfolders, each in name order.
-    fn list(
-        &self,
+    fn guard_for(&self, rules: Rules) -> Guard<'a> {
+        let mut guard = self.guard();
+        if let Some(Guarded { base, led_by }) = rules.guarded {
+            guard.trust_above(base);
+            led_by.inspect(|path| guard.trust_suppliers_of(path));
+        }
+        guard
+    }
+
+    fn is_reserved(&self, folder: Identity) -> bool {
+        self.reserved.iter().flat_map(fs::metadata).any(|other| identity(&other) == folder)
+    }
+
+    /// Gives the number of entry files in the folder, and adds its subfolders to `pending`.
+    fn search(
+        &mut self,
         folder: &Path,
-        with_subfolders: bool,
-    ) -> io::Result<(Vec<PathBuf>, Vec<PathBuf>)> {
-        let paths = fs::read_dir(folder)?.map_while(Result::ok).map(|entry| entry.path());
-        let wanted =
-            paths.filter(|path| self.is_entry_file(path) || (with_subfolders && path.is_dir()));
-        Ok(in_name_order(wanted).partition(|path| self.is_entry_file(path)))
-    }
-
-    fn has_room(&mut self) -> bool {
-        if !self.is_full && self.candidates.len() >= MAX_CANDIDATES {
-            self.is_full = true;
-            let problem = format!("the search stopped at its limit of {MAX_CANDIDATES} candidates");
-            self.notes.push(Note::new(problem, format!("remove unused .{} files", self.extension)));
+        identity: Identity,
+        rules: Rules,
+        guard: &mut Guard,
+        pending: &mut Vec<PathBuf>,
+    ) -> io::Result<usize> {
+        if rules.guarded.is_some() {
+            guard.check(folder).map_err(io::Error::other)?;
         }
-        !self.is_full
-    }
-}
-
-/// By bytes, as `LC_ALL=C ls` does.
-pub fn in_name_order(paths: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
-    let mut names: Vec<_> = paths.map(PathBuf::into_os_string).collect();
-    names.sort_unstable();
-    names.into_iter().map(PathBuf::from)
-}
-
-fn identity(metadata: &Metadata) -> Identity {
-    (metadata.dev(), metadata.ino())
-}
-
-fn check_owners(path: &Path, metadata: &Metadata, trust: Trust, depth: usize) -> io::Result<()> {
-    let check = |owner: u32| match trust {
-        Trust::Anyone => Ok(()),
-        Trust::Prefix if owner == 0 => Ok(()),
-        _ if owner == os::effective_user() => Ok(()),
-        _ => Err(io::Error::other(format!("it belongs to another user (uid {owner})"))),
-    };
-    if trust == Trust::Prefix {
-        // Under a shared folder, a stranger can make etc/OpenCL/vendors a link to one of root's.
-        for step in path.ancestors().take(if depth == 0 { 3 } else { 1 }) {
-            check(fs::symlink_metadata(step)?.uid())?;
+        self.searched.insert(identity);
+        let Listing { files, subfolders } = self.list(folder, rules.with_subfolders)?;
+        pending.extend(subfolders.into_iter().rev());
+        let count = files.len();
+        self.candidates.reserve(count);
+        for (file, is_regular) in files {
+            if self.only.is_none_or(|only| only == file) {
+                self.candidates.push(self.found(file, is_regular, rules, guard));
+            }
         }
+        Ok(count)
     }
-    check(metadata.uid())
+
+    /// The folder is closed before any file in it is opened, so one free descriptor is enough.
+    fn list(&self, folder: &Path, with_subfolders: bool) -> io::Result<Listing> {
+        let mut listing = Listing::default();
+        for entry in fs::read_dir(folder)?.map_while(Result::ok) {
+            let (path, is_regular) = (entry.path(), entry.file_type().is_ok_and(|it| it.is_file()));
+            if self.is_entry_file(&path) {
+                listing.files.push((path, is_regular));
+            } else if with_subfolders && !is_regular && path.is_dir() {
+                listing.subfolders.push(path);
+            }
+        }
+        // By bytes, as `LC_ALL=C ls` does.
+        listing.files.sort_unstable_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
+        listing.subfolders.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        Ok(listing)
+    }
+
+    fn found(&self, file: PathBuf, is_regular: bool, rules: Rules, guard: &mut Guard) -> Candidate {
+        let libraries = match self.read(&file, is_regular, guard) {
+            // An empty file supplies no code, so it counts whoever can write to it.
+            Err(Reason::FileEmpty) if rules.origin == Origin::User => {
+                Err(Reason::Disabled(file.clone()))
+            }
+            Ok(libraries) if rules.guarded.is_some() => self.vet(&file, libraries, guard),
+            other => other,
+        };
+        Candidate::new(Some(file), libraries, rules.origin, Role::Found)
+    }
+
+    fn read(
+        &self,
+        file: &Path,
+        is_regular: bool,
+        guard: &mut Guard,
+    ) -> Result<Vec<PathBuf>, Reason> {
+        entry_file::read(file, is_regular)
+            .map(|entry| meanings::of(entry, file, self.profile, guard))
+    }
+
+    /// The libraries that no other user can supply, provided that none can supply the file.
+    fn vet(
+        &self,
+        file: &Path,
+        mut libraries: Vec<PathBuf>,
+        guard: &mut Guard,
+    ) -> Result<Vec<PathBuf>, Reason> {
+        let untrusted = |cause| {
+            Reason::Explained {
+            cause,
+            fix: "make it yours or root's and writable by nobody else, or name the library in OCL_ICD_FILENAMES".into(),
+        }
+        };
+        guard.check(file).map_err(untrusted)?;
+        let mut check = |library: &PathBuf| {
+            if meanings::is_left_to_linker(library, self.profile) {
+                Ok(())
+            } else {
+                guard.check(library)
+            }
+        };
+        libraries.first().map_or(Ok(()), &mut check).map_err(untrusted)?;
+        let fallbacks = libraries.split_off(1.min(libraries.len()));
+        libraries.extend(fallbacks.into_iter().filter(|library| check(library).is_ok()));
+        Ok(libraries)
+    }
 }

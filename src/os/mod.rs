@@ -9,6 +9,7 @@ mod library_file;
 mod macho;
 mod memory;
 mod open_error;
+pub mod profile;
 
 #[cfg(not(target_os = "macos"))]
 pub use elf::Image;

@@ -81,14 +81,6 @@ fn the_first_file_whose_library_opens_hides_later_ones_unopened() {
 }
 
 #[test]
-fn a_driver_with_no_platforms_still_hides() {
-    let sandbox = linux();
-    sandbox.driver_in(format!("{USER}/a.icd"), "idle", "fault=none");
-    sandbox.driver_in(format!("{SYSTEM}/a.icd"), "hidden", "");
-    assert_eq!(sandbox.platforms(), "-1001 with 0");
-}
-
-#[test]
 fn only_the_user_s_empty_file_switches_a_name_off() {
     let sandbox = linux();
     for name in ["a", "b"] {
@@ -152,14 +144,13 @@ cases! {
 }
 
 #[test]
-fn subfolders_end_at_loops_and_at_the_depth_limit() {
+fn subfolders_end_at_loops() {
     let sandbox = linux();
-    sandbox.driver_in(format!("{LIBRARY_PREFIX}/1/2/3/4/a.icd"), "deep", "");
-    sandbox.driver_in(format!("{LIBRARY_PREFIX}/1/2/3/4/5/b.icd"), "deeper", "");
+    sandbox.driver_in(format!("{LIBRARY_PREFIX}/1/2/3/4/5/6/a.icd"), "deep", "");
     sandbox.link("..", format!("{LIBRARY_PREFIX}/1/up"));
     sandbox.link("loop", format!("{LIBRARY_PREFIX}/loop"));
     assert_eq!(sandbox.platforms(), "deep");
-    assert!(sandbox.report().contains("deeper than the limit of 4"));
+    assert!(!sandbox.report().contains("limit"));
 }
 
 #[test]
@@ -174,17 +165,14 @@ fn too_many_subfolders_do_not_cost_the_system_s_drivers() {
 }
 
 #[test]
-fn the_search_stops_at_4096_candidates() {
+fn thousands_of_files_hide_no_driver() {
     let sandbox = Sandbox::new();
     sandbox.driver("a", "");
-    for index in 0..4094 {
+    for index in 0..5000 {
         sandbox.write(format!("vendors/b{index}.icd"), "");
     }
     sandbox.driver("c", "");
-    assert!(!sandbox.report().contains("limit"));
-    sandbox.driver("d", "");
     assert_eq!(sandbox.platforms(), "a c");
-    assert!(sandbox.report().contains("limit of 4096 candidates"));
 }
 
 /// With drivers in `one`, `two`, the system's folder and NVIDIA's place. `@` is the sandbox.

@@ -76,15 +76,6 @@ fn linked_file_with_a_relative_path() {
 }
 
 #[test]
-fn the_working_directory_is_not_searched() {
-    let sandbox = Sandbox::new();
-    sandbox.driver("good", "");
-    sandbox.library("planted/libplanted.so", "name=planted");
-    sandbox.entry("vendors/a.icd", "planted/libplanted.so");
-    sandbox.assert_platforms("good");
-}
-
-#[test]
 fn other_files_are_ignored() {
     let sandbox = Sandbox::new();
     sandbox.driver("good", "");

@@ -1,0 +1,14 @@
+//! What each system contributes to the search for drivers: its folders, its built-in drivers, and
+//! the meaning of its failures.
+//!
+//! Every profile is compiled for every system, so that the tests can run each one on Linux.
+
+pub mod accounts;
+pub mod android;
+mod facts;
+pub mod linux;
+pub mod macos;
+
+pub use facts::{
+    Administrators, Advice, BuiltIn, Failure, Machine, Profile, Relocation, Spot, VENDORS_IN_PREFIX,
+};
