@@ -6,19 +6,11 @@
  *          isolated   plain dlopen refuses the vendor's files, as from Android 10;
  *          denied     reading them is forbidden, as by SELinux;   chatty   prints the route taken */
 #include "api.h"
+#include "android_dlext.h"
 #include "options.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-
-struct dlextinfo {
-    uint64_t flags;
-    void *address;
-    size_t size;
-    int relro_fd, library_fd;
-    int64_t offset;
-    void *namespace;
-};
 
 static char sphal, refusal[1024];
 static int is_refused;
@@ -60,7 +52,7 @@ void *__loader_android_get_exported_namespace(const char *name)
 }
 
 void *android_dlopen_ext(const char *path, int flags, const struct dlextinfo *info) {
-    if (info->flags != 0x200 || info->namespace != &sphal) abort();
+    if (info->flags != USE_NAMESPACE || info->namespace != &sphal) abort();
     return open_by("namespace", path, flags);
 }
 

@@ -1,16 +1,18 @@
 //! The Android profile, run on Linux against a fake root for each family of firmware.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::clients::{clinfo, pyopencl};
 use crate::support::{Run, Sandbox, build};
 
-const OLD_ADRENO: &str =
-    "kind=adreno -DEXPORTS=12 -DEXPORT_ENTRY -DQUALCOMM -Wl,-Bsymbolic,-soname,libOpenCL.so";
+const OLD_ADRENO: &str = "kind=adreno version=2.0 -DEXPORTS=12 -DEXPORT_ENTRY \
+    -includeandroid_qualcomm.h -Wl,-Bsymbolic,-soname,libOpenCL.so";
 const NEW_ADRENO: &str = "kind=lazy -DEXPORT_ENTRY -DNO_INFO";
 const MALI: &str = "-DEXPORTS=31 -DEXPORT_ENTRY -Wl,-Bsymbolic";
 const POWERVR: &str = "fault=unlisted_icd version=1.2 -DEXPORTS=12 -Wl,-Bsymbolic";
-const LOADER: &str = "-DLOADER -Wl,-Bsymbolic,-soname,libOpenCL.so,--default-symver";
+/// Qualcomm's and MediaTek's have no symbol versions, and aren't bound to their own functions.
+const LOADER: &str = "-DLOADER -Wl,-soname,libOpenCL.so";
 
 struct Phone(Sandbox);
 
@@ -204,15 +206,40 @@ fn a_harmful_library_path_is_pointed_out() {
     }
 }
 
-#[test]
-fn qualcomm_s_functions_reach_adreno_and_fail_on_others() {
+/// How many of Qualcomm's 27 functions gave each result, on the objects of one platform.
+fn qualcomm_results(phone: &Phone, platform: &str) -> String {
+    let client = build::compile("tests/c/android_qualcomm.c", &[build::simulating_loader()]);
+    let results = phone.0.program(client).arg(platform).lines();
+    let results: Vec<_> = results.iter().map(|line| line.split_once(' ').unwrap().1).collect();
+    let count = |result: &&str| results.iter().filter(|other| *other == result).count();
+    let counts = results.iter().map(|result| format!("{} gave {result}", count(result)));
+    Vec::from_iter(BTreeSet::from_iter(counts)).join(", ")
+}
+
+/// Eight of the functions take no standard object, so they go to Adreno whoever else is there.
+fn qualcomm_s_functions_reach<T>(install: impl Fn(&Phone) -> T) {
     let phone = Phone::new();
-    phone.0.driver_in("etc/OpenCL/vendors/clvk.icd", "clvk", "id=6");
-    assert_eq!(phone.0.probe("qualcomm:0").lines(), ["-59 -59 -59 -59 -59 -59 -59"]);
-    phone.driver("libOpenCL.so", OLD_ADRENO);
-    // A recording can only be Adreno's, so those three aren't checked.
-    let expected = ["5 5 5 5 5 5 5", "-59 -59 5 5 5 -59 -59", "-33 -36 -30 -30 -30 -36 -36"];
-    assert_eq!(phone.0.probe("qualcomm:0 qualcomm:1 qualcomm:null").lines(), expected);
+    install(&phone);
+    assert_eq!(qualcomm_results(&phone, "0"), "27 gave 5");
+    phone.0.entry("etc/OpenCL/vendors/pocl.icd", "libpocl.so.2");
+    assert_eq!(qualcomm_results(&phone, "0"), "27 gave 5");
+    assert_eq!(qualcomm_results(&phone, "1"), "19 gave -59, 8 gave 5");
+}
+
+cases! {
+    qualcomm_s_functions_on_older_adreno: qualcomm_s_functions_reach(|phone| phone.driver("libOpenCL.so", OLD_ADRENO));
+    // Only Qualcomm's loader has all of them: its driver neither exports nor looks up most.
+    qualcomm_s_functions_on_newer_adreno: qualcomm_s_functions_reach(|phone| {
+        let loader = format!("{LOADER} -includeandroid_qualcomm.h");
+        phone.leads("libOpenCL.so", &loader, &phone.driver("libOpenCL_adreno.so", NEW_ADRENO))
+    });
+}
+
+#[test]
+fn qualcomm_s_functions_fail_on_a_phone_without_adreno() {
+    let phone = Phone::new();
+    phone.driver("libOpenCL.so", MALI);
+    assert_eq!(qualcomm_results(&phone, "0"), "27 gave -59");
 }
 
 #[test]
