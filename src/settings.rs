@@ -156,6 +156,7 @@ impl Settings {
         let machine = Machine {
             root: &self.root,
             program: self.program.as_deref(),
+            library: self.library.as_deref(),
             termux_prefix: self.termux_prefix.as_deref(),
             linker_path: &self.linker_path,
         };

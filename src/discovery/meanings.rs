@@ -81,7 +81,7 @@ pub fn is_left_to_linker(name: &Path, profile: &dyn Profile) -> bool {
 
 /// The files that exist and that the name may lead to.
 pub fn files_of(name: &Path, profile: &dyn Profile) -> Vec<PathBuf> {
-    if is_bare(name) {
+    if is_left_to_linker(name, profile) {
         profile.linker_finds(name)
     } else {
         name.exists().then(|| name.into()).into_iter().collect()

@@ -10,7 +10,7 @@ mod hiding;
 mod meanings;
 mod places;
 mod selection;
-mod trust;
+pub mod trust;
 
 use std::path::Path;
 

@@ -28,6 +28,7 @@ pub fn apply(
         let switch =
             switches.get(&candidate.source.name).or_else(|| switches.get(candidate.lasting_name()));
         match (switch, rank(patterns, candidate)) {
+            (_, Err(reason @ Reason::Excluded(_))) => candidate.ruled_out = Some(reason),
             (Some(reason), _) if candidate.can_be_hidden() => {
                 candidate.ruled_out = Some(reason.clone())
             }

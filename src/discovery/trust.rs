@@ -13,6 +13,7 @@ use std::path::{self, Path, PathBuf};
 use crate::os;
 use crate::os::profile::accounts::Accounts;
 use crate::os::profile::{Administrators, Profile};
+use crate::settings::Settings;
 
 const ROOT: u32 = 0;
 const GROUP_WRITES: u32 = 0o020;
@@ -22,7 +23,17 @@ const STICKY: u32 = 0o1000;
 /// The kernel gives up after as many.
 const MAX_LINKS: usize = 40;
 
-pub struct Guard<'a> {
+/// Says what is wrong if anyone but root, the user and those who can change `in_use` could replace
+/// what `path` leads to. `in_use` is a program or library that is already running.
+pub fn check_for(in_use: &Path, path: &Path) -> Result<(), String> {
+    let settings = Settings::read(&|_| None);
+    let profile = settings.profile();
+    let mut guard = Guard::new(&*profile, &settings.root);
+    guard.trust_suppliers_of(in_use);
+    guard.check(path)
+}
+
+pub(super) struct Guard<'a> {
     profile: &'a dyn Profile,
     root: &'a Path,
     users: Vec<u32>,

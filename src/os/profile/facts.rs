@@ -14,6 +14,8 @@ pub struct Machine<'a> {
     /// The folder that the system's folders are under. It is `/`, except in tests.
     pub root: &'a Path,
     pub program: Option<&'a Path>,
+    /// The file that clmux's code is in.
+    pub library: Option<&'a Path>,
     /// The variable `PREFIX`, which Termux sets.
     pub termux_prefix: Option<&'a Path>,
     /// The folders in `LD_LIBRARY_PATH`.
@@ -37,7 +39,8 @@ pub trait Profile {
         &[]
     }
 
-    /// The files that the dynamic linker may open for a name with no slash, as far as is known.
+    /// The files that the dynamic linker may open for a name that has no slash or starts with a
+    /// token, as far as is known.
     fn linker_finds(&self, _name: &Path) -> Vec<PathBuf> {
         Vec::new()
     }

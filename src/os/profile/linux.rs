@@ -62,6 +62,10 @@ impl Profile for Linux<'_> {
     }
 
     fn linker_finds(&self, name: &Path) -> Vec<PathBuf> {
+        if let Some(rest) = self.linker_tokens().iter().find_map(|it| name.strip_prefix(it).ok()) {
+            let file = self.machine.library.and_then(Path::parent).map(|origin| origin.join(rest));
+            return file.into_iter().filter(|file| file.exists()).collect();
+        }
         let mut on_path = self.machine.linker_path.iter().map(|folder| folder.join(name));
         if let Some(file) = on_path.find(|file| file.exists()) {
             return vec![file];
