@@ -78,12 +78,26 @@ pub fn explain(settings: &Settings, candidate: &Candidate, reason: Reason) -> Re
     let is_built_in = source.origin == Origin::BuiltIn && source.file.is_none();
     let failure = match &reason {
         Reason::Open(OpenError::Missing) if is_built_in => return Reason::NotInstalled,
+        // For these, the fault lies with whoever named the library.
+        Reason::Open(OpenError::Missing | OpenError::NotAFile | OpenError::WrongArchitecture)
+        | Reason::NotADriver
+        | Reason::AnotherLoader
+            if source.origin != Origin::BuiltIn =>
+        {
+            return reason;
+        }
         Reason::Open(error) => Failure::Open(error),
+        Reason::NoPlatforms
+        | Reason::NotADriver
+        | Reason::AnotherLoader
+        | Reason::BrokenDriver(_) => Failure::Other,
         Reason::ListingFailed(status) => Failure::Listing(*status),
         _ => return reason,
     };
     let library = source.library.as_deref().filter(|_| candidate.is_firmware);
-    match library.and_then(|library| settings.profile().explain(library, failure)) {
+    match library
+        .and_then(|library| settings.profile().explain(library, failure, reason.to_string()))
+    {
         Some(Advice { problem, fix }) => Reason::Explained { cause: problem, fix },
         None => reason,
     }

@@ -69,6 +69,17 @@ fn a_short_table_ends_where_its_functions_do() {
 }
 
 #[test]
+fn a_vendor_library_may_be_named_by_its_path_by_its_name_or_by_a_link() {
+    let phone = Phone::without_vendor();
+    let path = phone.vendor_driver("libprivate.so", "name=vendor");
+    phone.files.link(&path, "data/link.so");
+    for name in [&path, "libprivate.so", "/data/link.so"] {
+        phone.register("mine", name);
+        assert_eq!(probe(&phone, "platforms").lines(), ["vendor"], "{name}");
+    }
+}
+
+#[test]
 fn a_missing_dependency_is_named() {
     let phone = Phone::without_vendor();
     phone.vendor_driver("libOpenCL.so", "");

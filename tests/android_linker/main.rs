@@ -4,6 +4,7 @@
 
 extern crate OpenCL as clmux;
 
+mod command;
 mod firmware;
 mod linker;
 mod phone;

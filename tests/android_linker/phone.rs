@@ -55,7 +55,7 @@ impl Phone {
             build::tool(Command::new("dpkg-deb").arg("-x").arg(package).arg(phone.path("/")));
         } else {
             phone.files.copy(build::loader(), phone.path(format!("{PREFIX}/lib/libOpenCL.so")));
-            if FIRMWARE.release.join("clmux").exists() {
+            {
                 phone.files.copy(
                     FIRMWARE.release.join("clmux"),
                     phone.path(format!("{PREFIX}/bin/clmux")),

@@ -39,6 +39,17 @@ fn the_answers_are_the_same_beside_a_termux_driver() {
 }
 
 #[test]
+fn the_user_may_name_the_vendor_s_library() {
+    let (phone, library) = (Phone::new(), vendor_path("libOpenCL.so"));
+    let run = phone.in_termux(DESCRIBE).env("OCL_ICD_VENDORS", &library);
+    assert_eq!(run.lines(), *EXPECTED);
+    phone.register("mine", &library);
+    assert_eq!(phone.in_termux(DESCRIBE).env("CLMUX_DRIVERS", "mine").lines(), *EXPECTED);
+    // The built-in driver is the same library, and adds no second platform.
+    assert_eq!(phone.in_termux(PROBE).arg("ids:8").lines(), ["1, wrote 1"]);
+}
+
+#[test]
 fn the_answers_are_the_same_when_traced() {
     let phone = Phone::new();
     let output = phone.in_termux(DESCRIBE).env("CLMUX_TRACE", "1").succeeds();

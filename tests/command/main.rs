@@ -11,6 +11,7 @@ mod gpus;
 mod interface;
 mod list;
 mod machine;
+mod phone;
 mod probing;
 mod run;
 mod switch;

@@ -144,6 +144,41 @@ fn the_search_stops_at_the_first_platform() {
 }
 
 #[test]
+fn a_library_that_links_lead_to_is_tried_once() {
+    let phone = Phone::new();
+    phone.0.link("../vendor", "root/system/vendor");
+    phone.0.write(Phone::vendor("libOpenCL.so"), "");
+    phone.driver("egl/mt6789/libGLES_mali.so", "fault=none");
+    phone.0.link("mt6789/libGLES_mali.so", Phone::vendor("egl/libGLES_mali.so"));
+    let report = phone.0.report();
+    for once in ["empty file", "offers no platform"] {
+        assert_eq!(report.matches(once).count(), 1, "{report}");
+    }
+    assert!(!report.contains("libGLES_mali.so/"), "{report}");
+}
+
+#[test]
+fn mali_is_found_through_a_link_to_its_chip_s_folder() {
+    let phone = Phone::new();
+    phone.driver("elsewhere/libGLES_mali.so", MALI);
+    phone.0.link("../elsewhere", Phone::vendor("egl/mt6789"));
+    assert_eq!(phone.0.platforms(), "gpu");
+}
+
+#[test]
+fn the_report_never_asks_for_a_change_to_the_firmware() {
+    let phone = Phone::new();
+    let mali = phone.driver("libGLES_mali.so", "-Wl,-soname,libGLES_mali.so");
+    phone.leads("libOpenCL.so", &format!("-Wl,--no-as-needed,{}", mali.display()), &mali);
+    phone.leads("libOpenCL-pixel.so", "-DSHIM", "/gone".as_ref());
+    phone.driver("libPVROCL.so", "fault=none");
+    phone.0.write(Phone::vendor("libmali.so"), "");
+    phone.0.assert_reported("android", "needs libGLES_mali.so");
+    let report = phone.0.report();
+    assert_eq!(report.matches("Fix: only a system update").count(), 4, "{report}");
+}
+
+#[test]
 fn termux_s_copy_is_used_only_if_the_original_is_not() {
     let phone = Phone::new();
     let copy = phone.0.library("termux/opt/vendor/lib/libOpenCL.so", "name=copy");
@@ -174,6 +209,23 @@ cases! {
     or_else_the_helper: opens_by("helper isolated", false, "helper");
     or_else_plain_dlopen: opens_by("", false, "dlopen");
     an_app_uses_plain_dlopen_alone: opens_by("namespace helper", true, "dlopen");
+}
+
+/// The vendor's library is opened in `sphal`, however the user names it.
+fn named(name: impl Fn(&Phone, PathBuf, Run) -> Run) {
+    let phone = Phone::new();
+    let library = phone.driver("libprivate.so", MALI);
+    let run = phone.0.enter(Run::new(build::client("tests/c/probe.c", &[]))).arg("platforms");
+    let run = phone.boot(name(&phone, library, run), "chatty namespace isolated");
+    assert_eq!(run.lines(), ["route: namespace", "gpu"]);
+}
+
+cases! {
+    named_in_a_variable: named(|_, library, run| run.env("OCL_ICD_FILENAMES", library));
+    named_in_a_file: named(|phone, library, run| {
+        phone.0.entry("etc/OpenCL/vendors/mine.icd", library);
+        run
+    });
 }
 
 fn an_app_is_told(system: &str, public: &str, expected: &str) {

@@ -1,13 +1,15 @@
 //! Android: where phones keep their driver, and what its failures mean there.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::facts::{Advice, BuiltIn, Failure, Machine, Profile, Spot};
 use crate::api::status::{CL_INVALID_VALUE, Status};
 use crate::os::{Access, OpenError};
 
-/// By the process's word size: a 32-bit one may run on a 64-bit system.
+/// It follows the process's word size, since a 32-bit program may run on a 64-bit phone.
 const LIB: &str = if cfg!(target_pointer_width = "64") { "lib64" } else { "lib" };
 const PARTITIONS: [&str; 4] = ["vendor", "odm", "system/vendor", "system"];
 const ICD_FOLDERS: [&str; 3] = [
@@ -15,6 +17,12 @@ const ICD_FOLDERS: [&str; 3] = [
     "system/vendor/Khronos/OpenCL/vendors",
     "vendor/etc/opencl/drivers",
 ];
+const MALI: &str = "libGLES_mali.so";
+
+pub const DRIVER_NAME: &str = "android";
+/// What a Termux user can do when the phone's own driver is missing or broken.
+pub const OTHER_DRIVERS: &str =
+    "use clvk (pkg install clvk), which runs on Vulkan, or PoCL (pkg install pocl) on the CPU";
 
 pub struct Android<'a>(pub Machine<'a>);
 
@@ -29,7 +37,20 @@ impl Android<'_> {
         PARTITIONS.iter().any(|partition| path.starts_with(self.0.root.join(partition)))
     }
 
-    /// Without the list, assume so: declaring a library is the one thing that an app can try.
+    fn termux_libraries(&self) -> Option<PathBuf> {
+        self.0.termux_prefix.map(|prefix| prefix.join("lib"))
+    }
+
+    /// Whether a name with no slash is that of a vendor library, and of none of the user's own.
+    fn only_vendor_has(&self, name: &Path) -> bool {
+        let has_it = |folder: PathBuf| folder.join(name).exists();
+        let vendor = ["vendor", "odm"].map(|partition| self.0.root.join(partition).join(LIB));
+        let mut own = self.0.linker_path.iter().cloned().chain(self.termux_libraries());
+        vendor.into_iter().flat_map(|folder| [folder.join("egl"), folder]).any(has_it)
+            && !own.any(|folder| !self.is_in_firmware(&folder) && has_it(folder))
+    }
+
+    /// If the list can't be read, assume so: declaring a library is all that an app can try.
     fn is_public(&self, name: &str) -> bool {
         let list = fs::read_to_string(self.0.root.join("vendor/etc/public.libraries.txt"));
         list.map_or(true, |list| {
@@ -54,6 +75,25 @@ impl Android<'_> {
             )
         }
     }
+
+    /// Nobody can install or replace a part of the firmware, so this is all that is left to try.
+    fn firmware_fix(&self) -> String {
+        let update = "only a system update can change the phone's own driver";
+        if is_app(self.0.program) {
+            format!("{update}; adb logcat may show what it lacks")
+        } else if self.harmful_folder().is_some() {
+            "unset LD_LIBRARY_PATH, which can keep the driver from its own libraries".into()
+        } else {
+            format!("{update}; `logcat -d` may show what it lacks. Meanwhile, {OTHER_DRIVERS}")
+        }
+    }
+
+    /// A vendor folder in `LD_LIBRARY_PATH` replaces every program's libraries, and Termux's folder
+    /// there replaces the driver's.
+    fn harmful_folder(&self) -> Option<&PathBuf> {
+        let termux = self.termux_libraries();
+        self.0.linker_path.iter().find(|&it| self.is_in_firmware(it) || Some(it) == termux.as_ref())
+    }
 }
 
 impl Profile for Android<'_> {
@@ -62,25 +102,30 @@ impl Profile for Android<'_> {
     }
 
     fn built_in(&self) -> Vec<BuiltIn> {
-        let folders = PARTITIONS.map(|partition| self.0.root.join(partition).join(LIB));
+        let root = self.0.root;
+        let folders = distinct(PARTITIONS.map(|partition| root.join(partition).join(LIB)));
         let everywhere = |names: &[&str]| -> Vec<_> {
-            let in_each = |name| folders.iter().map(move |folder| Spot::Library(folder.join(name)));
-            names.iter().flat_map(in_each).collect()
+            names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name))).collect()
         };
-        // Their libraries get absolute paths: the bare name `libOpenCL.so` would be us.
-        let registered = ICD_FOLDERS.map(|folder| Spot::Registered {
-            folder: self.0.root.join(folder),
-            libraries: folders[0].clone(),
-        });
-        let groups = [
-            everywhere(&["libOpenCL.so", "libOpenCL-pixel.so", "libOpenCL-car.so"]),
-            registered.into(),
-            everywhere(&["libOpenCL_adreno.so", "egl/libGLES_mali.so"]),
-            mali_by_chip(&folders[0].join("egl")),
+        let front_ends = everywhere(&["libOpenCL.so", "libOpenCL-pixel.so", "libOpenCL-car.so"]);
+        // Their libraries get absolute paths, because the bare name `libOpenCL.so` would be clmux.
+        let registered = distinct(ICD_FOLDERS.map(|folder| root.join(folder)))
+            .into_iter()
+            .map(|folder| Spot::Registered { folder, libraries: folders[0].clone() });
+        let mali = [everywhere(&[&format!("egl/{MALI}")]), mali_by_chip(&folders[0].join("egl"))];
+        let drivers = [
+            everywhere(&["libOpenCL_adreno.so"]),
+            distinct(mali.concat()),
             everywhere(&["libPVROCL.so", "libSGPUOpenCL.so", "libmali.so"]),
         ];
-        let spots = groups.into_iter().flatten().collect();
-        vec![BuiltIn { name: "android", spots, stand_in: Some("*/opt/vendor/*") }]
+        let spots = (front_ends.into_iter().map(Spot::Library))
+            .chain(registered)
+            .chain(drivers.into_iter().flatten().map(Spot::Library));
+        vec![BuiltIn {
+            name: DRIVER_NAME,
+            spots: spots.collect(),
+            stand_in: Some("*/opt/vendor/*"),
+        }]
     }
 
     fn prefix(&self) -> Option<(&'static str, PathBuf)> {
@@ -88,34 +133,36 @@ impl Profile for Android<'_> {
     }
 
     fn firmware_access(&self, library: &Path) -> Option<Access> {
-        // Apps keep to the one route that Android supports for them.
-        let access = if is_app(self.0.program) { Access::Plain } else { Access::Sphal };
-        self.is_in_firmware(library).then_some(access)
-    }
-
-    fn explain(&self, library: &Path, failure: Failure) -> Option<Advice> {
-        match failure {
-            Failure::Listing(Status(CL_INVALID_VALUE)) => Some(Advice::new(
-                "it answers -30, as Adreno does when a part such as libCB.so fails to load",
-                "unset LD_LIBRARY_PATH; logcat names the library that failed",
-            )),
-            Failure::Open(OpenError::PermissionDenied) => Some(Advice::new(
-                "permission denied: SELinux keeps this process from the library",
-                "none without root: the firmware decides who may read it",
-            )),
-            Failure::Open(OpenError::Inaccessible) if is_app(self.0.program) => {
-                Some(self.explain_to_app(library))
-            }
-            _ => None,
-        }
-    }
-
-    /// A vendor folder there replaces every program's libraries; Termux's replaces the driver's.
-    fn warnings(&self) -> Vec<Advice> {
-        let is_harmful = |folder: &&PathBuf| {
-            self.is_in_firmware(folder)
-                || self.0.termux_prefix.is_some_and(|prefix| **folder == prefix.join("lib"))
+        let is_firmware = if library.parent() == Some("".as_ref()) {
+            self.only_vendor_has(library)
+        } else {
+            self.is_in_firmware(library)
+                || library.canonicalize().is_ok_and(|real| self.is_in_firmware(&real))
         };
+        // Apps keep to the one route that Android supports for them.
+        is_firmware.then_some(if is_app(self.0.program) { Access::Plain } else { Access::Sphal })
+    }
+
+    fn explain(&self, library: &Path, failure: Failure, cause: String) -> Option<Advice> {
+        let cause = match failure {
+            Failure::Open(OpenError::Inaccessible) if is_app(self.0.program) => {
+                return Some(self.explain_to_app(library));
+            }
+            Failure::Open(OpenError::PermissionDenied) => {
+                return Some(Advice::new(
+                    "permission denied: SELinux keeps this process from the library",
+                    "none without root: the firmware decides who may read it",
+                ));
+            }
+            Failure::Listing(Status(CL_INVALID_VALUE)) => {
+                "it answers -30, as Adreno does when a part such as libCB.so fails to load".into()
+            }
+            _ => cause,
+        };
+        Some(Advice::new(cause, self.firmware_fix()))
+    }
+
+    fn warnings(&self) -> Vec<Advice> {
         let warn = |folder: &PathBuf| {
             let folder = folder.display();
             Advice::new(
@@ -125,15 +172,25 @@ impl Profile for Android<'_> {
                 "unset LD_LIBRARY_PATH; clmux finds the driver without it",
             )
         };
-        self.0.linker_path.iter().find(is_harmful).map(warn).into_iter().collect()
+        self.harmful_folder().map(warn).into_iter().collect()
     }
 }
 
+/// Drops each path that leads where an earlier one does, as `/system/vendor` leads to `/vendor`.
+/// One that can't be examined stays, since a process may be allowed to open what it can't examine.
+fn distinct(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let mut seen = BTreeSet::new();
+    let is_new =
+        |path: &PathBuf| path.metadata().map_or(true, |it| seen.insert((it.dev(), it.ino())));
+    paths.into_iter().filter(is_new).collect()
+}
+
 /// MediaTek puts the driver in a folder named for the chip.
-fn mali_by_chip(egl: &Path) -> Vec<Spot> {
+fn mali_by_chip(egl: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(egl).into_iter().flatten().map_while(Result::ok);
-    let chips = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
-    let mut libraries: Vec<_> = chips.map(|chip| chip.path().join("libGLES_mali.so")).collect();
+    let chips =
+        entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir()) || it.path().is_dir());
+    let mut libraries: Vec<_> = chips.map(|chip| chip.path().join(MALI)).collect();
     libraries.sort_unstable();
-    libraries.into_iter().map(Spot::Library).collect()
+    libraries
 }

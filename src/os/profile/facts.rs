@@ -58,8 +58,8 @@ pub trait Profile {
         None
     }
 
-    /// What the failure of a firmware library means, where it has a meaning of its own.
-    fn explain(&self, _library: &Path, _failure: Failure) -> Option<Advice> {
+    /// What the failure of a firmware library means. `cause` is the usual wording.
+    fn explain(&self, _library: &Path, _failure: Failure, _cause: String) -> Option<Advice> {
         None
     }
 
@@ -109,6 +109,7 @@ pub enum Failure<'a> {
     Open(&'a OpenError),
     /// The driver's answer when it was asked for its platforms.
     Listing(Status),
+    Other,
 }
 
 pub struct Advice {

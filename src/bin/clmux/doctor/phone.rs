@@ -1,16 +1,112 @@
-//! The causes and cures that belong to Android phones.
+//! The causes and cures that belong to Android phones, whose driver nobody can install or replace.
 
-use super::Diagnosis;
+use clmux::os::profile::Failure;
+use clmux::os::profile::android::{DRIVER_NAME, OTHER_DRIVERS};
+use clmux::report::Reason;
+
 use super::findings::Finding;
+use super::{Diagnosis, Entry};
+use crate::outcome::Verdict;
 use crate::search::Search;
 
-/// Adds to the findings, or rewords them, once the general checks are done.
-pub fn advise(diagnosis: &mut Diagnosis, _search: &Search) {
-    if diagnosis.devices().all(|(_, device)| device.kind != "gpu") {
-        let fix = "install the maker's OpenCL driver, which some phones' firmware leaves out";
-        diagnosis.problems.extend(diagnosis.gpus.iter().map(|gpu| {
-            gpu.forbidden()
-                .unwrap_or_else(|| Finding::new(&gpu.name, "no OpenCL driver offers it", fix))
-        }));
+/// Rewords the general findings, and puts one in place of all those about the phone's own driver.
+pub fn advise(diagnosis: &mut Diagnosis, search: &Search) {
+    reword_failed_kernels(diagnosis, search);
+    if diagnosis.drivers.iter().any(|it| it.candidate.is_firmware && it.is(Verdict::Ok)) {
+        return;
     }
+    let subject = format!("Driver {DRIVER_NAME}");
+    let places: Vec<_> = diagnosis
+        .drivers
+        .iter()
+        .filter(|it| it.candidate.is_firmware && it.name == DRIVER_NAME)
+        .collect();
+    if let Some(unwanted) = places.iter().find(|it| it.outcome.verdict.is_by_choice()) {
+        let is_told = diagnosis.problems.iter().any(|it| it.subject.starts_with(&subject));
+        if search.replaced_by().is_some() && !is_told {
+            let fix = unwanted.outcome.fix.clone().unwrap_or_default();
+            diagnosis.notes.push(Finding::new(subject, unwanted.outcome.cause(), fix));
+        }
+        return;
+    }
+    if places.iter().any(|it| it.outcome.verdict.is_fatal()) {
+        for finding in diagnosis.problems.iter_mut().filter(|it| it.subject == subject) {
+            finding.fix = firmware_fix(search);
+        }
+        return;
+    }
+
+    let has_gpu = diagnosis.devices().any(|(_, device)| device.kind == "gpu");
+    let finding =
+        forbidden_gpu(diagnosis).or_else(|| failed_driver(&subject, &places, diagnosis)).or_else(
+            || missing_driver(diagnosis).filter(|_| !has_gpu && search.replaced_by().is_none()),
+        );
+    if let Some(finding) = finding {
+        diagnosis.problems.retain(|it| it.subject != subject && it.subject != "Drivers");
+        // Nothing is lost if another driver, such as clvk, offers the GPU.
+        if has_gpu { &mut diagnosis.notes } else { &mut diagnosis.problems }.push(finding);
+    }
+}
+
+impl Entry {
+    fn is(&self, verdict: Verdict) -> bool {
+        self.outcome.verdict == verdict
+    }
+}
+
+fn firmware_fix(search: &Search) -> String {
+    let advice = search.settings.profile().explain("".as_ref(), Failure::Other, String::new());
+    advice.map(|advice| advice.fix).unwrap_or_default()
+}
+
+fn reword_failed_kernels(diagnosis: &mut Diagnosis, search: &Search) {
+    let is_firmware = |index: usize| diagnosis.drivers[index].candidate.is_firmware;
+    let subjects: Vec<_> = (diagnosis.devices())
+        .filter(|(platform, _)| platform.driver.as_ref().is_some_and(|it| is_firmware(it.index)))
+        .map(|(_, device)| format!("Device {} ({})", device.label(), device.name))
+        .collect();
+    for finding in diagnosis.problems.iter_mut().filter(|it| subjects.contains(&it.subject)) {
+        finding.fix = firmware_fix(search);
+    }
+}
+
+fn forbidden_gpu(diagnosis: &Diagnosis) -> Option<Finding> {
+    let fix = "none without root, since the firmware decides who may use the GPU; \
+               PoCL (pkg install pocl) runs on the CPU";
+    let finding = diagnosis.gpus.iter().find_map(|gpu| gpu.forbidden())?;
+    Some(Finding { fix: fix.into(), ..finding })
+}
+
+/// One finding for all the places where the driver was found.
+fn failed_driver(subject: &str, places: &[&Entry], diagnosis: &Diagnosis) -> Option<Finding> {
+    // A vendor's loader or shim only says that it found nothing, and the driver behind it says why.
+    let vague = [Reason::NoPlatforms, Reason::NotADriver].map(|reason| reason.to_string());
+    let mut failed = places.to_vec();
+    failed.retain(|it| it.outcome.verdict.is_fault() || it.is(Verdict::NoDevices));
+    failed.sort_by_key(|it| vague.iter().any(|cause| cause == it.outcome.cause()));
+    let (main, others) = failed.split_first()?;
+
+    let mut finding = if main.is(Verdict::NoDevices) {
+        let file = diagnosis.gpus.iter().find_map(|gpu| gpu.device_files.first());
+        let cause = match file {
+            Some(file) => {
+                format!("it has loaded, but can't use the GPU through {}", file.display())
+            }
+            None => "it has loaded, but the GPU's device file is not in /dev".into(),
+        };
+        let fix = format!("`logcat -d` may show why. Meanwhile, {OTHER_DRIVERS}");
+        Finding::new(subject, cause, fix)
+    } else {
+        Finding::new(subject, main.outcome.cause(), main.outcome.fix.clone().unwrap_or_default())
+    };
+    let library = |entry: &Entry| entry.library.clone().unwrap_or_default();
+    finding.details.push(format!("library  {}", library(main)));
+    let also = others.iter().map(|it| format!("also     {}: {}", library(it), it.outcome.cause()));
+    finding.details.extend(also);
+    Some(finding)
+}
+
+fn missing_driver(diagnosis: &Diagnosis) -> Option<Finding> {
+    let cause = "this phone's firmware has no OpenCL driver for it";
+    Some(Finding::new(&diagnosis.gpus.first()?.name, cause, OTHER_DRIVERS))
 }
