@@ -1,4 +1,4 @@
-# Thin on purpose: Cargo builds, and the scripts do the rest. Works with macOS's make 3.81.
+# Each target hands its work to Cargo or to a script. This file works with macOS's make 3.81.
 
 .PHONY: build demo test test-long lint bench header cross install uninstall dist
 
@@ -28,7 +28,7 @@ header:
 cross:
 	cargo xtask cross $(TARGET)
 
-# These two take PREFIX (/usr/local), LIBDIR (PREFIX/lib), DESTDIR and FORCE=1, which make passes on.
+# These two take PREFIX (/usr/local), LIBDIR (PREFIX/lib), DESTDIR and the others in docs/installing.md.
 # They name bash, since Termux has no /usr/bin/env.
 install:
 	bash packaging/install.sh
@@ -37,4 +37,4 @@ uninstall:
 	bash packaging/uninstall.sh
 
 dist:
-	packaging/dist.sh
+	cargo xtask dist $(TARGET)

@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
-# Checks the code without running it: the Rust for every target, the scripts and the workflow.
+# Checks the code without running it: the Rust for every target, the Python, the scripts and the workflows.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-source ci/cross/toolchain.sh
 
 cargo fmt --all --check
 # A test or benchmark that `cargo test` leaves out has to be asked for by name.
-everything=(--workspace --all-targets --test '*' --bench '*')
-cargo clippy --quiet "${everything[@]}" -- --deny warnings
-cargo clippy --quiet "${everything[@]}" --features simulation -- --deny warnings
-for target in "${all_targets[@]}"; do
-    say "checking $target"
-    cargo_for "$target" clippy --quiet --workspace -- --deny warnings
-done
+cargo clippy --quiet --workspace --all-targets --test '*' --bench '*' -- --deny warnings
+cargo clippy --quiet --lib --no-default-features --features simulation -- --deny warnings
+cargo xtask clippy
+
+python=$(ci/provide python-tools)/bin
+"$python/ruff" check
+"$python/ruff" format --check
+for system in linux darwin; do "$python/mypy" --platform $system; done
 
 ci/provide packages shellcheck
 find . \( -name target -o -name .git \) -prune -o -type f -print0 |

@@ -4,6 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 ci/provide tests
+# This comes first, since the tests below use what it builds.
+cargo xtask inspect
+cargo xtask emulate
+cargo test --test macos
 cargo test --test long
 ci/memcheck.sh
-ci/targets.sh

@@ -12,6 +12,7 @@ LIBDIR=${LIBDIR:-$PREFIX/lib}
 LIBDIR=${LIBDIR%/}
 # zsh and dash hand `PREFIX=~/x` to make unexpanded.
 [[ $PREFIX/ == /* && $LIBDIR == /* ]] || fail "PREFIX and LIBDIR must be absolute paths; write \$HOME for ~"
+[[ $PREFIX$LIBDIR != *$'\n'* ]] || fail "PREFIX and LIBDIR must not hold a line break"
 
 private=$PREFIX/lib/clmux
 # Not beside the library, where ldconfig would point libOpenCL.so.1 back at the other loader.
@@ -20,15 +21,21 @@ aside=$private/set-aside
 # Lines of `KIND PATH`, which say what to undo. Paths here, as everywhere, are without DESTDIR.
 # shellcheck disable=SC2034
 record=$private/installed
+# A file or folder has this name while it is made, and gets its own name when it is whole.
+# shellcheck disable=SC2034
+draft=.clmux-new
 
 exists() { [[ -e $DESTDIR$1 || -L $DESTDIR$1 ]]; }
 
-# The word "clmux" alone is no sign: another loader's files hold the name of their prefix.
-has_our_mark() (
+# has_text FILE -e TEXT...
+has_text() (
     export LC_ALL=C
     # BusyBox's grep sees nothing after a NUL. With -q, grep would break the pipe.
-    tr '\0' '\n' <"$DESTDIR$1" | grep -F -e CLMUX_LOG -e '# Part of clmux'
+    tr '\0' '\n' <"$1" | grep -F "${@:2}"
 ) >/dev/null 2>&1
+
+# The word "clmux" alone is no sign: another loader's files hold the name of their prefix.
+has_our_mark() { has_text "$DESTDIR$1" -e CLMUX_LOG -e '# Part of clmux'; }
 
 # Judges by content, since a package manager may have put either loader there.
 is_another_loaders() {

@@ -12,6 +12,7 @@ each() {
 
 # A package manager may have put its loader over ours since.
 remove_file() {
+    rm -f "$DESTDIR${1%/*}/$draft"
     if [[ -e $DESTDIR$1 ]] && is_another_loaders "$1"; then
         say "left $DESTDIR$1, which is now another loader's"
     else
@@ -32,12 +33,25 @@ put_back() {
 
 remove_if_empty() { rmdir "$DESTDIR$1" 2>/dev/null || true; }
 
+# An installation that was stopped before it had a record leaves at most this one folder.
+remove_draft_of_record() {
+    local folder=$private
+    while [[ $folder ]]; do
+        folder=${folder%/*}
+        [[ ! -O $DESTDIR$folder/$draft ]] || rm -rf "${DESTDIR}${folder}/${draft:?}"
+    done
+}
+
+remove_draft_of_record
 if ! exists "$record"; then
-    say "'make install' has put nothing in $DESTDIR$PREFIX; give the PREFIX and DESTDIR that it had"
+    say "there is no record of an installation in $DESTDIR$PREFIX; give the PREFIX that 'make install' had"
     exit 0
 fi
 recorded=$(cat "$DESTDIR$record")
 each file remove_file
+# If this is stopped and run again, it must not remove the files that it has put back.
+grep -v '^file ' <<<"$recorded" >"$DESTDIR$private/$draft" || true
+mv -f "$DESTDIR$private/$draft" "$DESTDIR$record"
 each aside put_back
 each libdir renew_linker_cache
 rm "$DESTDIR$record"

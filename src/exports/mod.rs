@@ -16,11 +16,6 @@ macro_rules! export {
             // SAFETY: the caller's contract.
             unsafe { thunks::$name::<Gate>($($argument),*) }
         }
-
-        // rustc's own version script wins over ours, unless the symbol itself names its version.
-        // The directive works only in the module that defines the function.
-        #[cfg(target_os = "linux")]
-        std::arch::global_asm!(concat!(".symver ", stringify!($name), ", ", stringify!($name), "@@@OPENCL_", $version));
     };
 }
 

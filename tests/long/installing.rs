@@ -2,9 +2,12 @@
 
 mod dist;
 mod from_git;
+mod interrupted;
 mod linking;
 mod make_install;
+mod packagers;
 mod scratch_root;
+mod trees;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -15,6 +18,7 @@ use tempfile::TempDir;
 
 use crate::support::{Run, build};
 
+pub const PYOPENCL_WHEELS: [&str; 2] = ["pyopencl==2026.1.5", "Mako"];
 const OUR_LOADER: &str = concat!("loader: clmux ", env!("CARGO_PKG_VERSION"));
 
 fn provide_tools() {
@@ -59,11 +63,20 @@ fn with_network(program: impl AsRef<OsStr>) -> Command {
 }
 
 /// Lets a program see Debian's PoCL alone.
-fn on_pocl(program: impl AsRef<OsStr>) -> Run {
+pub fn on_pocl(program: impl AsRef<OsStr>) -> Run {
     Run::new(program)
         .heavy()
         .env("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd")
         .env("POCL_CACHE_DIR", Path::new(build::SCRATCH).join("pocl"))
+}
+
+/// Makes a virtual environment, and gives `pip install` for it.
+fn python_environment(prefix: &Path) -> Command {
+    build::provide(&["packages", "python3-venv"]);
+    build::tool(Command::new("/usr/bin/python3").args(["-m", "venv"]).arg(prefix));
+    let mut pip = with_network(prefix.join("bin/python"));
+    pip.args(["-m", "pip", "install"]);
+    pip
 }
 
 /// Runs a client that names the loader and then sums vectors. Gives that line, and the rest.

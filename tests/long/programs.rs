@@ -3,15 +3,16 @@
 mod comparison;
 
 use std::env;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use comparison::Comparison;
 
+use crate::installing::{PYOPENCL_WHEELS, on_pocl};
 use crate::support::build::{self, provide, tool};
 
 const DEBIAN_PYTHON: &str = "/usr/bin/python3";
-const PYOPENCL_WHEELS: [&str; 2] = ["pyopencl==2026.1.5", "Mako"];
 
 fn client(name: &str) -> PathBuf {
     Path::new(build::ROOT).join("tests/long/programs").join(name)
@@ -35,8 +36,8 @@ fn pyopencl_kernels(python: impl AsRef<Path>) -> Comparison {
     Comparison::of(python.as_ref()).args([client("pyopencl_kernels.py")])
 }
 
-/// `mode` is a feature of the client.
-fn opencl3_client(mode: &str) -> PathBuf {
+/// `mode` is a feature of the client. The options are for rustc, which only links again for them.
+fn opencl3_client(mode: &str, options: &[&str]) -> PathBuf {
     let folder = Path::new(build::SCRATCH).join("opencl3").join(mode);
     std::fs::create_dir_all(&folder).unwrap();
     for (from, to) in
@@ -46,8 +47,8 @@ fn opencl3_client(mode: &str) -> PathBuf {
     }
     let target = folder.join("target");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(&folder).args(["build", "--locked", "--features", mode]);
-    tool(cargo.arg("--target-dir").arg(&target));
+    cargo.current_dir(&folder).args(["rustc", "--locked", "--features", mode]);
+    tool(cargo.arg("--target-dir").arg(&target).arg("--").args(options));
     target.join("debug/opencl3-client")
 }
 
@@ -155,12 +156,23 @@ fn hashcat_lists_devices() {
 }
 
 #[test]
-fn the_opencl3_crate_runs_a_kernel_linked_and_loaded() {
+fn the_opencl3_crate_runs_a_kernel_linked_loaded_and_static() {
     provide(&["packages", "binutils", "ocl-icd-opencl-dev"]);
     for mode in ["linked", "dynamic"] {
-        let program = opencl3_client(mode);
+        let program = opencl3_client(mode, &[]);
         let needed = tool(Command::new("readelf").arg("--dynamic").arg(&program));
         assert_eq!(needed.contains("[libOpenCL.so.1]"), mode == "linked", "{needed}");
         Comparison::of(program).agreed().assert_ran("cube");
     }
+
+    let archive_only = tempfile::tempdir().unwrap();
+    symlink(build::release().join("libOpenCL.a"), archive_only.path().join("libOpenCL.a")).unwrap();
+    let program = opencl3_client("linked", &["-L", archive_only.path().to_str().unwrap()]);
+    assert!(!tool(Command::new("readelf").arg("--dynamic").arg(&program)).contains("libOpenCL"));
+    let output = on_pocl(program).env("CLMUX_LOG", "info").succeeds();
+    assert!(
+        output.stdout.contains("29791]") && output.stderr.contains("libpocl"),
+        "{}",
+        output.stderr
+    );
 }

@@ -21,7 +21,9 @@ FILLED = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
 def loader_name():
     look_up = ctypes.CDLL("libOpenCL.so.1").clGetExtensionFunctionAddress
     look_up.restype = ctypes.c_void_p
-    signature = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_uint, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_void_p)
+    signature = ctypes.CFUNCTYPE(
+        ctypes.c_int, ctypes.c_uint, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_void_p
+    )
     name = ctypes.create_string_buffer(128)
     signature(look_up(b"clGetICDLoaderInfoOCLICD"))(3, len(name), name, None)
     return name.value.decode()

@@ -37,7 +37,7 @@ fn has_the_soname_is_pinned_and_needs_only_the_c_library() {
     let dynamic = readelf("--dynamic", &build::loader());
     assert!(dynamic.contains("Library soname: [libOpenCL.so.1]"), "{dynamic}");
     assert!(dynamic.contains("NODELETE") && dynamic.contains("SYMBOLIC"), "{dynamic}");
-    let of_glibc = ["[libc.so", "[ld-linux", "[libdl.so", "[libpthread.so", "[libgcc_s.so"];
+    let of_glibc = ["[libc.so", "[ld-linux", "[libdl.so", "[libpthread.so"];
     for needed in dynamic.lines().filter(|line| line.contains("(NEEDED)")) {
         assert!(of_glibc.iter().any(|name| needed.contains(name)), "{needed}");
     }

@@ -61,6 +61,16 @@ impl Target {
         if names.is_empty() { Ok(Self::ALL.into()) } else { names.iter().map(find).collect() }
     }
 
+    /// Whether `make dist` has packages for it.
+    pub fn is_released(self) -> bool {
+        self.system != System::Musl && self.processor != Processor::X86
+    }
+
+    /// The oldest macOS, which is Rust's default for the processor.
+    pub fn oldest_macos(self) -> &'static str {
+        if self.processor == Processor::Arm64 { "11.0" } else { "10.12" }
+    }
+
     /// The name that Cargo gives the shared library.
     pub fn library(self) -> &'static str {
         if self.system == System::Macos { "libOpenCL.dylib" } else { "libOpenCL.so" }

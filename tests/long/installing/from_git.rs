@@ -2,12 +2,23 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
+use std::sync::Mutex;
 
-use super::{assert_runs_kernels, on_pocl, scratch, setting, with_network};
+use super::{assert_runs_kernels, on_pocl, python_environment, scratch, setting, with_network};
 use crate::support::{Run, build};
 
 fn url() -> String {
     format!("file://{}", build::ROOT)
+}
+
+/// Runs a command that builds from source. To save time, these builds aren't optimised, and take
+/// turns in one build folder.
+fn build_quickly(command: &mut Command) {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
+    command.env("CARGO_TARGET_DIR", Path::new(build::SCRATCH).join("from-git"));
+    build::tool(command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"));
 }
 
 fn clone(folder: &Path) {
@@ -20,7 +31,7 @@ fn make_install_outlives_its_clone_and_another_clone_uninstalls() {
     let [source, prefix] = ["source", "prefix"].map(|name| scratch.path().join(name));
     let make = |goal: &str| {
         let mut make = with_network("make");
-        build::tool(make.current_dir(&source).args([goal, &setting("PREFIX", &prefix)]))
+        build_quickly(make.current_dir(&source).args([goal, &setting("PREFIX", &prefix)]))
     };
     clone(&source);
     make("install");
@@ -40,7 +51,7 @@ fn cargo_install_gives_the_command_which_says_how_to_get_the_library() {
     let scratch = scratch();
     let mut cargo = with_network(env!("CARGO"));
     cargo.current_dir(&scratch).args(["install", "--locked", "--git", &url(), "--root"]);
-    build::tool(cargo.arg(scratch.path()));
+    build_quickly(cargo.arg(scratch.path()));
     let clmux = || on_pocl(scratch.path().join("bin/clmux"));
     for (subcommand, sign) in [("list", "Portable Computing Language"), ("doctor", "kernel ok")] {
         let stdout = clmux().arg(subcommand).succeeds().stdout;
@@ -53,4 +64,14 @@ fn cargo_install_gives_the_command_which_says_how_to_get_the_library() {
         "{}",
         run.stderr
     );
+}
+
+#[test]
+fn pip_builds_the_library_and_the_command() {
+    let prefix = scratch();
+    build_quickly(python_environment(prefix.path()).arg(format!("git+{}", url())));
+    assert_runs_kernels(prefix.path());
+    let python = on_pocl(prefix.path().join("bin/python"));
+    let report = python.args(["-c", "import clmux; print(clmux.report())"]).succeeds().stdout;
+    assert!(report.contains("libpocl"), "{report}");
 }

@@ -1,6 +1,7 @@
 //! C and C++ programs build against an installation, and give the same results as on ocl-icd.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use super::{OUR_LOADER, client_source, make, on_pocl, scratch, setting, sums};
 use crate::support::{Run, build};
@@ -22,6 +23,13 @@ fn assert_like_ocl_icd(folder: &Path) {
     }
 }
 
+/// The system's own loader is within the program's reach, and must not be the one that answers.
+fn assert_has_clmux_inside(program: &Path) {
+    let needed = build::tool(Command::new("readelf").arg("--dynamic").arg(program));
+    assert!(!needed.contains("libOpenCL"), "{needed}");
+    assert_eq!(sums(on_pocl(program)).0, OUR_LOADER);
+}
+
 fn builder(program: &str) -> Run {
     Run::new(program).heavy()
 }
@@ -37,6 +45,7 @@ pub fn assert_links_by_pkg_config(prefix: &Path) {
         .env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"))
         .succeeds();
     assert_like_ocl_icd(folder.path());
+    assert_has_clmux_inside(&folder.path().join("static"));
 }
 
 pub fn assert_links_by_cmake(prefix: &Path, package: &str) {
@@ -46,6 +55,9 @@ pub fn assert_links_by_cmake(prefix: &Path, package: &str) {
     configure.arg("-B").arg(folder.path()).succeeds();
     builder("cmake").arg("--build").arg(folder.path()).succeeds();
     assert_like_ocl_icd(folder.path());
+    if package == "OpenCLICDLoader" {
+        assert_has_clmux_inside(&folder.path().join("static"));
+    }
 }
 
 #[test]
@@ -61,4 +73,26 @@ fn through_our_cmake_package() {
 #[test]
 fn through_cmake_s_own_module() {
     assert_links_by_cmake(&installed_in(scratch().path()), "OpenCL");
+}
+
+#[test]
+fn the_static_library_links_into_programs_and_libraries_with_either_linker() {
+    build::provide(&["packages", "lld"]);
+    let folder = scratch();
+    let [program, library] = ["program", "libexample.so"].map(|name| folder.path().join(name));
+    for linker in ["-fuse-ld=bfd", "-fuse-ld=lld"] {
+        let link_example = |options: &[&str], output: &Path| {
+            let mut cc = build::compiler();
+            cc.arg(Path::new(build::ROOT).join("examples/vector_add.c"));
+            cc.arg(build::release().join("libOpenCL.a")).arg(linker).args(options);
+            build::tool(cc.arg("-o").arg(output));
+        };
+        link_example(&[], &program);
+        assert_has_clmux_inside(&program);
+
+        // The program takes even its `main` from the library.
+        link_example(&["-shared", "-fPIC", "-Wl,-z,defs"], &library);
+        build::tool(build::compiler().arg(&library).arg("-o").arg(&program));
+        assert_has_clmux_inside(&program);
+    }
 }

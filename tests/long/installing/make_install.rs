@@ -1,49 +1,15 @@
 //! What `make install` places, what it refuses, and what `make uninstall` leaves.
 
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::path::Path;
 
-use super::{assert_runs_kernels, make, scratch, setting};
+use super::trees::{
+    OTHERS_BUILD_FILES, foreign_build, header, install_another_loader, path_with_stand_in,
+    snapshot, write,
+};
+use super::{assert_runs_kernels, make, scratch, setting, with_network};
 use crate::support::{Run, build};
-
-/// Every path below a folder, with its mode and link target, and every file's checksum.
-fn snapshot(folder: &Path) -> Vec<String> {
-    let listing = Run::new("find").arg(folder).args(["-printf", "%P %M %l\n"]);
-    let listing = listing.args(["-type", "f", "-exec", "cksum", "{}", "+"]).succeeds().stdout;
-    let mut lines: Vec<_> = listing.lines().map(String::from).collect();
-    lines.sort();
-    lines
-}
-
-fn write(path: PathBuf, contents: impl AsRef<[u8]>) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, contents).unwrap();
-}
-
-/// Writes a script, and gives a `PATH` in which it comes first.
-fn path_with_stand_in(tool: PathBuf, script: &str) -> String {
-    write(tool.clone(), format!("#!/bin/sh\n{script}\n"));
-    fs::set_permissions(&tool, fs::Permissions::from_mode(0o755)).unwrap();
-    format!("{}:/usr/bin:/bin", tool.parent().unwrap().display())
-}
-
-/// Debian's ocl-icd under the names of an old Khronos loader, and files that name their prefix.
-fn install_another_loader(prefix: &Path) {
-    let library = fs::read(build::system_library("libOpenCL.so.1")).unwrap();
-    write(prefix.join("lib/libOpenCL.so.1.2"), library);
-    symlink("libOpenCL.so.1.2", prefix.join("lib/libOpenCL.so.1")).unwrap();
-    symlink("libOpenCL.so.1", prefix.join("lib/libOpenCL.so")).unwrap();
-    for file in OTHERS_BUILD_FILES {
-        write(prefix.join(file), setting("prefix", prefix));
-    }
-}
-
-const OTHERS_BUILD_FILES: [&str; 3] = [
-    "lib/pkgconfig/OpenCL.pc",
-    "share/cmake/OpenCLICDLoader/OpenCLICDLoaderConfig.cmake",
-    "share/cmake/OpenCLICDLoader/OpenCLICDLoaderTargets.cmake",
-];
 
 fn assert_refused(prefix: &Path, obstacle: &str) {
     let before = snapshot(prefix);
@@ -54,36 +20,6 @@ fn assert_refused(prefix: &Path, obstacle: &str) {
         "{said}"
     );
     assert_eq!(snapshot(prefix), before);
-}
-
-#[test]
-fn stages_every_file_under_destdir_and_libdir() {
-    let scratch = scratch();
-    let [stage, prefix] = ["stage", "prefix"].map(|name| scratch.path().join(name));
-    let settings = [setting("DESTDIR", &stage), setting("LIBDIR", prefix.join("lib64/cl"))];
-    make("install", &prefix).args(&settings).succeeds();
-    assert!(!prefix.exists());
-
-    let staged = stage.join(prefix.strip_prefix("/").unwrap());
-    for file in [
-        "lib64/cl/libOpenCL.so",
-        "lib64/cl/libOpenCL.so.1",
-        "lib64/cl/pkgconfig/OpenCL.pc",
-        "include/clmux.h",
-        "share/cmake/OpenCLICDLoader/OpenCLICDLoaderConfig.cmake",
-        "share/man/man1/clmux.1",
-        "share/bash-completion/completions/clmux",
-        "share/zsh/site-functions/_clmux",
-        "share/fish/vendor_completions.d/clmux.fish",
-    ] {
-        assert!(fs::metadata(staged.join(file)).is_ok_and(|file| file.len() > 0), "{file}");
-    }
-    let naming_the_stage = Run::new("grep").arg("-rlF").arg(&stage).arg(&stage).output();
-    assert_eq!(naming_the_stage.status.code(), Some(1), "{}", naming_the_stage.stdout);
-    assert_runs_kernels(&staged);
-
-    make("uninstall", &prefix).arg(&settings[0]).succeeds();
-    assert_eq!(fs::read_dir(&stage).unwrap().count(), 0);
 }
 
 #[test]
@@ -160,19 +96,6 @@ fn another_loader_yields_only_to_force_and_comes_back() {
 }
 
 #[test]
-fn an_installation_that_fails_midway_can_be_undone() {
-    let prefix = scratch();
-    let prefix = prefix.path();
-    install_another_loader(prefix);
-    write(prefix.join("include"), "not a folder");
-    let before = snapshot(prefix);
-    let output = make("install", prefix).arg("FORCE=1").output();
-    assert!(!output.status.success() && output.stderr.contains("part of the way"));
-    make("uninstall", prefix).succeeds();
-    assert_eq!(snapshot(prefix), before);
-}
-
-#[test]
 fn uninstalling_spares_a_loader_that_was_installed_over_ours() {
     let prefix = scratch();
     let prefix = prefix.path();
@@ -184,36 +107,55 @@ fn uninstalling_spares_a_loader_that_was_installed_over_ours() {
     assert!(!prefix.join("bin").exists());
 }
 
-/// Only the names are checked: `uname` is a stand-in, and the library is this machine's.
 #[test]
-fn macos_and_termux_get_their_own_names() {
-    for (uname, built, file, link) in [
-        ("Darwin mac 24.0.0 arm64", "libOpenCL.dylib", "libOpenCL.1.dylib", "libOpenCL.dylib"),
-        (
-            "Linux localhost 5.10.0 aarch64 Android",
-            "libOpenCL.so",
-            "libOpenCL.so",
-            "libOpenCL.so.1",
-        ),
+fn a_loader_of_another_architecture_is_never_replaced() {
+    for (ours, theirs, file, named) in [
+        ("macos-arm64", "macos-x86_64", "libOpenCL.1.dylib", "x86-64"),
+        ("macos-arm64", "macos-universal", "libOpenCL.1.dylib", "several architectures"),
+        ("linux-x86_64", "linux-i686", "libOpenCL.so.1", "32-bit x86"),
+        ("linux-x86_64", "linux-aarch64", "libOpenCL.so", "arm64"),
     ] {
-        let scratch = scratch();
-        let [tools, prefix] = ["tools", "prefix"].map(|name| scratch.path().join(name));
-        let path = path_with_stand_in(tools.join("uname"), &format!("echo {uname}"));
-        symlink(build::release().join("libOpenCL.so"), tools.join(built)).unwrap();
-        symlink(build::release().join("clmux"), tools.join("clmux")).unwrap();
-        // As in Termux, the prefix comes from the environment. DESTDIR guards against its loss.
-        let make = Run::new("make").args(["-C", build::ROOT, "install"]).env("PREFIX", "/prefix");
-        make.arg(setting("DESTDIR", &scratch))
-            .env("CLMUX_BUILT", &tools)
-            .env("PATH", path)
-            .succeeds();
+        let (built, prefix) = (scratch(), scratch());
+        let install =
+            || make("install", prefix.path()).args([&foreign_build(built.path(), ours), "FORCE=1"]);
+        write(prefix.path().join("lib").join(file), header(theirs));
+        let before = snapshot(prefix.path());
+        let refused = install().output();
+        assert!(!refused.status.success() && refused.stderr.contains(named), "{}", refused.stderr);
+        assert_eq!(snapshot(prefix.path()), before);
 
-        let lib = prefix.join("lib");
-        assert!(fs::symlink_metadata(lib.join(file)).unwrap().is_file());
-        assert_eq!(fs::read_link(lib.join(link)).unwrap(), Path::new(file));
-        assert_eq!(
-            fs::read_link(lib.join("clmux").join(built)).unwrap(),
-            Path::new("..").join(file)
-        );
+        write(prefix.path().join("lib").join(file), header(ours));
+        install().succeeds();
     }
+}
+
+#[test]
+fn uninstalls_by_a_record_that_version_0_1_wrote_under_destdir() {
+    let stage = scratch();
+    let record = "folder /p/lib/clmux\nfolder /p/lib\nfolder /p\nlibdir /p/lib\nfolder /p/bin\nfile /p/bin/clmux\n";
+    write(stage.path().join("p/lib/clmux/installed"), record);
+    write(stage.path().join("p/bin/clmux"), "");
+    make("uninstall", Path::new("/p")).arg(setting("DESTDIR", &stage)).succeeds();
+    assert_eq!(fs::read_dir(&stage).unwrap().count(), 0);
+}
+
+#[test]
+fn the_build_says_what_to_install_when_lld_is_missing() {
+    let scratch = scratch();
+    let compiler = scratch.path().join("cc");
+    path_with_stand_in(
+        compiler.clone(),
+        r#"case "$*" in *-fuse-ld=lld*) exit 1 ;; esac; exec cc "$@""#,
+    );
+    // With a target named, the build script itself is still linked by the real compiler.
+    let target = "aarch64-unknown-linux-gnu";
+    let mut cargo = with_network(env!("CARGO"));
+    cargo
+        .args(["check", "--lib", "--no-default-features", "--target", target])
+        .current_dir(build::ROOT);
+    cargo.env("CARGO_TARGET_DIR", Path::new(build::SCRATCH).parent().unwrap());
+    let output =
+        cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", compiler).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success() && said.contains("apt install lld"), "{said}");
 }

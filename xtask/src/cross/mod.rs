@@ -21,6 +21,11 @@ pub enum Parts {
 }
 
 impl Parts {
+    /// What the checks and the packages need. They all ask for the same, so that they share one build.
+    pub fn needed_for(target: Target) -> Self {
+        if target.is_released() { Self::All } else { Self::Library }
+    }
+
     fn options(self) -> &'static [&'static str] {
         match self {
             Self::All => &[],
@@ -48,6 +53,12 @@ pub fn build(project: &Project, target: Target, parts: Parts) -> Result<PathBuf>
     let cargo = cargo.args(["--release", "--locked"]).args(parts.options());
     with_standard_library(project, target, cargo)?.quiet().run()?;
     Ok(project.target_folder.join(target.triple).join("release"))
+}
+
+/// What plain `cargo build --release` gives. Returns the folder that has the results.
+pub fn build_for_host(project: &Project) -> Result<PathBuf> {
+    cmd!(project.sh, "cargo build --release --locked").quiet().run()?;
+    Ok(project.target_folder.join("release"))
 }
 
 /// Checks the library for every target. The command differs only by system and by the size of a

@@ -1,14 +1,15 @@
 """Does what examples/vector_add.c does, through pyopencl."""
 
 import ctypes
-import os
 
 import numpy as np
 import pyopencl as cl
 import pyopencl.array
 
-# Only the loader that pyopencl has already brought in will do.
-lookup = ctypes.CDLL("libOpenCL.so.1", os.RTLD_NOLOAD).clGetExtensionFunctionAddress
+# As for pyopencl's own calls, the process's global symbols come first, then what pyopencl links.
+scopes = [ctypes.CDLL(None), ctypes.CDLL(cl._cl.__file__)]
+loader = next(scope for scope in scopes if hasattr(scope, "clGetPlatformIDs"))
+lookup = loader.clGetExtensionFunctionAddress
 lookup.restype = ctypes.CFUNCTYPE(
     ctypes.c_int, ctypes.c_uint, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_void_p
 )

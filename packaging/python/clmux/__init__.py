@@ -1,0 +1,73 @@
+"""Importing this puts the modules that are imported after it on clmux, an OpenCL loader.
+
+import clmux
+import pyopencl
+
+print(clmux.report())
+"""
+
+import ctypes
+import sys
+from pathlib import Path
+
+from clmux._loaded import loaded_libraries
+
+__all__ = ["report"]
+
+_FILE_NAME = "libOpenCL.dylib" if sys.platform == "darwin" else "libOpenCL.so"
+_GetReport = ctypes.CFUNCTYPE(
+    ctypes.c_int32, ctypes.c_size_t, ctypes.c_char_p, ctypes.POINTER(ctypes.c_size_t)
+)
+
+
+def report() -> str:
+    """Gives the start-up report: every place searched, and every driver with why it was skipped.
+
+    It loads the drivers if no OpenCL call has yet. The text is for people, and may change.
+    """
+    look_up = _library.clGetExtensionFunctionAddress
+    look_up.argtypes, look_up.restype = [ctypes.c_char_p], _GetReport
+    get_report = look_up(b"clmuxGetReport")
+    size = ctypes.c_size_t()
+    status = get_report(0, None, ctypes.byref(size))
+    text = ctypes.create_string_buffer(size.value)
+    if status := status or get_report(size, text, None):
+        raise RuntimeError(f"clmuxGetReport failed with status {status}")
+    return text.value.decode()
+
+
+def _installed_library() -> Path:
+    """The wheel puts it in the environment's `lib/clmux`, where the command finds it too."""
+    packages = Path(__file__).absolute().parent.parent
+    environments = [folder.parent for folder in packages.parents if folder.name in ("lib", "lib64")]
+    # With `pip install --target`, the folder of packages stands for the environment.
+    for prefix in [packages, *environments[:1]]:
+        if (library := prefix / "lib/clmux" / _FILE_NAME).is_file():
+            return library
+    raise ImportError(f"clmux's {_FILE_NAME} is missing: install the clmux package again")
+
+
+def _is_clmux(library: Path) -> bool:
+    """Reads the file, since asking another loader would make it load its drivers."""
+    return library.is_file() and b"The clmux project" in library.read_bytes()
+
+
+def _choose_library() -> Path:
+    """A module keeps the loader that it had when it was imported."""
+    loaders = [path for path in loaded_libraries() if path.name.startswith("libOpenCL")]
+    if not loaders:
+        return _installed_library()
+    # Under `clmux run`, the first loader answers even for a module that brings its own.
+    first_answers_all = hasattr(ctypes.CDLL(None), "clGetPlatformIDs")
+    for loader in loaders[:1] if first_answers_all else loaders:
+        if not _is_clmux(loader):
+            raise ImportError(
+                f"clmux was imported too late: another OpenCL loader, {loader}, is already loaded. "
+                "Put `import clmux` before every module that uses OpenCL, such as pyopencl. "
+                "In a notebook, restart the kernel first."
+            )
+    return loaders[0]
+
+
+# Global symbols come before those of the loader that a later module brings or links.
+_library = ctypes.CDLL(str(_choose_library()), ctypes.RTLD_GLOBAL)

@@ -1,0 +1,93 @@
+//! What `docs/packaging.md` promises to those who package clmux.
+
+use std::fs;
+use std::path::Path;
+
+use super::trees::{foreign_build, snapshot};
+use super::{assert_runs_kernels, make, scratch, setting};
+use crate::support::{Run, build};
+
+#[test]
+fn stages_every_file_under_destdir_and_libdir() {
+    let scratch = scratch();
+    let [stage, prefix] = ["stage", "prefix"].map(|name| scratch.path().join(name));
+    let settings = [setting("DESTDIR", &stage), setting("LIBDIR", prefix.join("lib64/cl"))];
+    make("install", &prefix).args(&settings).succeeds();
+    assert!(!prefix.exists());
+
+    let staged = stage.join(prefix.strip_prefix("/").unwrap());
+    for file in [
+        "lib64/cl/libOpenCL.so",
+        "lib64/cl/libOpenCL.so.1",
+        "lib64/cl/libOpenCL.a",
+        "lib64/cl/pkgconfig/OpenCL.pc",
+        "include/clmux.h",
+        "share/cmake/OpenCLICDLoader/OpenCLICDLoaderConfig.cmake",
+        "share/man/man1/clmux.1",
+        "share/bash-completion/completions/clmux",
+        "share/zsh/site-functions/_clmux",
+        "share/fish/vendor_completions.d/clmux.fish",
+    ] {
+        assert!(fs::metadata(staged.join(file)).is_ok_and(|file| file.len() > 0), "{file}");
+    }
+    let naming_the_stage = Run::new("grep").arg("-rlF").arg(&stage).arg(&stage).output();
+    assert_eq!(naming_the_stage.status.code(), Some(1), "{}", naming_the_stage.stdout);
+    assert_runs_kernels(&staged);
+    assert!(!staged.join("lib/clmux/installed").exists());
+}
+
+#[test]
+fn a_cross_built_installation_has_a_manual_if_a_command_runs_here() {
+    let (built, prefix) = (scratch(), scratch());
+    let install = || make("install", prefix.path()).arg(foreign_build(built.path(), "macos-arm64"));
+    assert!(install().succeeds().stderr.contains("CLMUX_HOST_COMMAND"));
+    assert!(prefix.path().join("lib/libOpenCL.1.dylib").exists());
+    assert!(!prefix.path().join("share/man").exists());
+
+    install().arg(setting("CLMUX_HOST_COMMAND", build::release().join("clmux"))).succeeds();
+    assert!(prefix.path().join("share/man/man1/clmux.1").exists());
+}
+
+#[test]
+fn a_second_architecture_adds_only_its_library() {
+    let (built, prefix) = (scratch(), scratch());
+    let prefix = prefix.path();
+    make("install", prefix).succeeds();
+    let first = snapshot(prefix);
+    let second = || {
+        let libdir = setting("LIBDIR", prefix.join("lib32"));
+        make("install", prefix).args([foreign_build(built.path(), "linux-i686"), libdir])
+    };
+    let refused = second().output();
+    assert!(!refused.status.success() && refused.stderr.contains("LIBRARY_ONLY=1"));
+
+    second().arg("LIBRARY_ONLY=1").succeeds();
+    let mut changed = snapshot(prefix);
+    changed.retain(|line| !first.contains(line) && !line.contains("lib/clmux/installed"));
+    assert!(changed.iter().all(|line| line.contains("lib32")), "{changed:?}");
+    assert!(
+        prefix.join("lib32/libOpenCL.so.1").exists()
+            && prefix.join("lib32/pkgconfig/OpenCL.pc").exists()
+    );
+    assert_runs_kernels(prefix);
+
+    make("uninstall", prefix).succeeds();
+    assert_eq!(fs::read_dir(prefix).unwrap().count(), 0);
+}
+
+#[test]
+fn any_prefix_comes_back_from_pkg_config() {
+    let scratch = scratch();
+    for name in ["c#", "it's", "\"quoted\"", "back\\slash", "a&b *", "é"] {
+        let prefix = scratch.path().join(name);
+        make("install", &prefix).arg(foreign_build(scratch.path(), "linux-x86_64")).succeeds();
+        // pkg-config's answer is meant to be read by a shell, as in a Makefile.
+        let words = Run::new("sh")
+            .args(["-c", r#"eval "printf '%s\n' $(pkg-config --cflags --libs OpenCL)""#]);
+        let words = words.env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")).lines();
+        let flag = |option, folder: &str| format!("{option}{}", prefix.join(folder).display());
+        assert_eq!(words, [flag("-I", "include"), flag("-L", "lib"), "-lOpenCL".into()]);
+        make("uninstall", &prefix).succeeds();
+        assert!(!prefix.exists());
+    }
+}
