@@ -10,8 +10,9 @@
 //!   with no `# Safety` section of its own asks for exactly this.
 //! - **Slots are typed.** A [`api::Function`] kept under a [`api::Slot`], or found under its name,
 //!   has the signature that the function table gives that slot.
-//! - **Nothing is unloaded.** No library is closed and no published table is freed, so addresses
-//!   into them stay good through exit.
+//! - **Nothing is unloaded.** We close no library and free no published table, so addresses into
+//!   them stay good through exit. A library that someone else has opened stays loaded only while
+//!   the handle that led us to it is live.
 
 // The specification's names are kept at the C boundary.
 #![allow(non_snake_case, non_camel_case_types, clippy::too_many_arguments)]
@@ -26,6 +27,9 @@ pub mod api;
 
 #[allow(unsafe_code)]
 pub mod os;
+
+#[allow(unsafe_code)]
+mod address_map;
 
 pub mod text;
 

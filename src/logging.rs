@@ -1,29 +1,34 @@
-//! Where diagnostics go, when they are asked for: standard error, or logcat in an Android app.
+//! The log behind `CLMUX_LOG`.
 
-use std::io::{self, Write};
+use log::{LevelFilter, Log, Metadata, Record};
 
-use env_logger::{Builder, Target};
-use log::LevelFilter;
-
-use crate::os::android::Logcat;
+pub use crate::os::Output;
 use crate::settings::Settings;
 
-pub type Output = Box<dyn Write + Send>;
+/// The usual loggers take a lock for each line, which a `fork` could leave held.
+struct Logger(Output);
+
+impl Log for Logger {
+    fn enabled(&self, _: &Metadata) -> bool {
+        true
+    }
+
+    fn log(&self, record: &Record) {
+        self.0.write(format!("clmux: {}\n", record.args()).as_bytes());
+    }
+
+    fn flush(&self) {}
+}
 
 pub fn output(settings: &Settings) -> Output {
-    match settings.is_android_app().then(Logcat::open).flatten() {
-        Some(logcat) => Box::new(logcat),
-        None => Box::new(io::stderr()),
-    }
+    Output::new(settings.is_android_app())
 }
 
 pub fn start(settings: &Settings) {
+    static LOGGER: once_cell::race::OnceBox<Logger> = once_cell::race::OnceBox::new();
     if settings.log != LevelFilter::Off {
         // This fails only where a racing thread has set up the same logger.
-        let _ = Builder::new()
-            .filter_level(settings.log)
-            .target(Target::Pipe(output(settings)))
-            .format(|line, record| writeln!(line, "clmux: {}", record.args()))
-            .try_init();
+        let _ = log::set_logger(LOGGER.get_or_init(|| Box::new(Logger(output(settings)))));
+        log::set_max_level(settings.log);
     }
 }

@@ -5,7 +5,7 @@ use std::mem::{transmute, transmute_copy};
 use std::ops::{Index, IndexMut};
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use super::{Calls, Route, SLOTS, Slot, thunk};
+use super::{SLOTS, Slot};
 
 /// The address of a C function. Calling it takes an unsafe cast to its signature.
 #[repr(transparent)]
@@ -88,30 +88,20 @@ impl<T> IndexMut<Slot> for Table<T> {
 pub struct LiveTable(Table<AtomicPtr<c_void>>);
 
 impl LiveTable {
-    pub fn new(table: &Table) -> Self {
+    /// # Safety
+    /// Each function has its slot's signature.
+    pub unsafe fn new(table: &Table) -> Self {
         Self(Table::from_fn(|slot| AtomicPtr::new(table[slot].pointer())))
     }
 
-    /// The table that sends every call along `R`.
-    pub(crate) const fn along<R: Route>() -> Self {
-        let mut slots = [const { AtomicPtr::new(std::ptr::null_mut()) }; SLOTS];
-        let mut index = 0;
-        while index < SLOTS {
-            slots[index] = AtomicPtr::new(thunk::<R>(Slot::ALL[index]).pointer());
-            index += 1;
-        }
-        Self(Table(slots))
-    }
-
-    pub fn set(&self, slot: Slot, function: Function) {
+    /// # Safety
+    /// The function has the slot's signature.
+    pub unsafe fn set(&self, slot: Slot, function: Function) {
         self.0[slot].store(function.pointer(), Ordering::Release);
     }
-}
 
-// SAFETY: slots are typed.
-unsafe impl Calls for LiveTable {
     #[inline(always)]
-    fn function(&self, slot: Slot) -> Function {
+    pub(super) fn get(&self, slot: Slot) -> Function {
         // SAFETY: only functions are ever stored.
         unsafe { Function::new(self.0[slot].load(Ordering::Acquire)).unwrap_unchecked() }
     }

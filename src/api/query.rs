@@ -75,7 +75,7 @@ pub fn ask_text(query: impl Fn(usize, *mut c_void, *mut usize) -> cl_int) -> Opt
 }
 
 /// Asks a `clGet*Info` function, given as its last three arguments, for a number or a handle.
-pub fn ask_value<T>(
+pub fn ask_value<T: Copy>(
     mut value: T,
     query: impl Fn(usize, *mut c_void, *mut usize) -> cl_int,
 ) -> Option<T> {
@@ -92,11 +92,11 @@ pub fn ask_handles<T: Opaque>(
         return Ok(Vec::new());
     }
     // Spare room, for a driver whose count grows and that writes them all regardless.
-    let mut handles = [T::NULL; MAX_HANDLES];
+    let mut handles = vec![T::NULL; MAX_HANDLES];
     let asked = count.min(MAX_HANDLES as cl_uint);
     Status::check(query(asked, handles.as_mut_ptr(), &mut count))?;
-    let listed = handles.into_iter().take(asked.min(count) as usize);
-    Ok(listed.filter(|handle| handle.address() != 0).collect())
+    let listed = handles.iter().take(asked.min(count) as usize);
+    Ok(listed.copied().filter(|handle| handle.address() != 0).collect())
 }
 
 /// The name and value pairs of a property list, which ends at a zero name and may be NULL.
@@ -118,4 +118,15 @@ pub unsafe fn context_property(
 ) -> Option<*mut c_void> {
     // SAFETY: the caller's contract.
     unsafe { properties(list) }.find(|&(name, _)| name == wanted).map(|(_, value)| value as _)
+}
+
+/// The platform that context properties ask for: NULL, for the default one, if they name none.
+/// Naming NULL is an error.
+#[inline(always)]
+pub unsafe fn platform_property(list: *const cl_context_properties) -> Option<cl_platform_id> {
+    // SAFETY: the caller's contract.
+    match unsafe { context_property(list, CL_CONTEXT_PLATFORM) } {
+        Some(named) if named.is_null() => None,
+        named => Some(cl_platform_id(named.unwrap_or_default())),
+    }
 }

@@ -46,9 +46,7 @@ opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, 
         Failure::failure(STATUS)
     })*
 
-    /// Stands in for a function that the driver lacks. Callers compare the result, and inlining
-    /// could give each of them a copy at another address.
-    #[inline(never)]
+    /// Stands in for a function that the driver lacks.
     pub fn unsupported(slot: Slot) -> Function {
         match slot { $(Slot::$name => erase!($name, $name::<CL_INVALID_OPERATION>)),* }
     }

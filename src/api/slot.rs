@@ -1,9 +1,11 @@
 //! The dispatch slots as values.
 
+use std::ffi::CString;
+
 use super::status;
 use super::types::cl_int;
 
-/// What picks the driver for a call.
+/// The type of handle that picks the driver for a call. `Loader` means that there is none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HandleKind {
     Loader,
@@ -46,6 +48,10 @@ opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, 
 
         pub const fn name(self) -> &'static str {
             match self { $(Self::$name => stringify!($name)),* }
+        }
+
+        pub fn c_name(self) -> CString {
+            CString::new(self.name()).unwrap_or_default()
         }
 
         pub const fn is_exported(self) -> bool {

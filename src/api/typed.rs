@@ -2,7 +2,7 @@
 
 use super::status::CL_INVALID_OPERATION;
 use super::types::*;
-use super::{Function, SLOTS, Slot, refusal};
+use super::{Function, LiveTable, SLOTS, Slot, refusal};
 
 /// The given function as a [`Function`], after checking it against its slot's signature.
 macro_rules! erase {
@@ -65,7 +65,8 @@ opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, 
         })*
     }
 
-    /// One call site with the arguments untouched is what makes each of these a tail jump.
+    /// A thunk asks a route where to go, and jumps there with its arguments untouched. Having only
+    /// one call site is what lets the compiler make that a jump.
     pub mod thunks {
         use super::*;
         $(#[inline(always)]
@@ -93,4 +94,12 @@ opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, 
 pub const fn thunk<R: Route>(slot: Slot) -> Function {
     let all = const { &all_thunks::<R>() };
     all[slot as usize]
+}
+
+// SAFETY: whoever fills such a table vouches for the signatures.
+unsafe impl Calls for LiveTable {
+    #[inline(always)]
+    fn function(&self, slot: Slot) -> Function {
+        self.get(slot)
+    }
 }

@@ -87,14 +87,11 @@ pub const CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE: cl_context_properties = 
 
 pub const CL_QUEUE_DEVICE: cl_command_queue_info = 0x1091;
 pub const CL_QUEUE_PROPERTIES: cl_queue_properties = 0x1093;
+pub const CL_QUEUE_SIZE: cl_queue_properties = 0x1094;
+pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: cl_command_queue_properties = 1 << 0;
+pub const CL_QUEUE_ON_DEVICE: cl_command_queue_properties = 1 << 2;
+pub const CL_QUEUE_ON_DEVICE_DEFAULT: cl_command_queue_properties = 1 << 3;
 
 /// What an ICD 2 driver's table holds in place of `clGetPlatformIDs` and `clUnloadCompiler`.
 /// The 32-bit tag is the low half of the 64-bit one.
-const CL_ICD2_TAG_KHR: usize = 0x4F50_454E_434C_3331_u64 as usize;
-
-/// The top 32 bits decide: no 64-bit address has the tag's, and they fit in one instruction.
-#[inline(always)]
-pub fn is_icd2_tag(word: usize) -> bool {
-    const LOW_BITS: u32 = usize::BITS - 32;
-    word >> LOW_BITS == CL_ICD2_TAG_KHR >> LOW_BITS
-}
+pub const CL_ICD2_TAG_KHR: usize = 0x4F50_454E_434C_3331_u64 as usize;

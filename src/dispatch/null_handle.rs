@@ -1,6 +1,6 @@
 //! What a call does when it has no handle to route on.
 
-use super::Platforms;
+use super::platforms::Platforms;
 use crate::api::query::context_property;
 use crate::api::refusal::{fail, invalid_handle};
 use crate::api::status::*;
@@ -14,7 +14,7 @@ pub fn function(slot: Slot) -> Function {
 }
 
 fn on_default_platform(call: impl FnOnce(&Platform) -> cl_int) -> cl_int {
-    Platforms::get().and_then(|router| router.default).map_or(CL_INVALID_PLATFORM, call)
+    Platforms::find(Opaque::NULL).map_or(CL_INVALID_PLATFORM, call)
 }
 
 unsafe extern "system" fn clGetPlatformInfo(
@@ -26,7 +26,7 @@ unsafe extern "system" fn clGetPlatformInfo(
 ) -> cl_int {
     // SAFETY: the caller's contract.
     on_default_platform(|platform| unsafe {
-        platform.clGetPlatformInfo(platform.handle, name, size, value, size_ret)
+        platform.clGetPlatformInfo(platform.handle(), name, size, value, size_ret)
     })
 }
 
@@ -39,13 +39,13 @@ unsafe extern "system" fn clGetDeviceIDs(
 ) -> cl_int {
     // SAFETY: the caller's contract.
     on_default_platform(|platform| unsafe {
-        platform.clGetDeviceIDs(platform.handle, kind, num_entries, devices, num_devices)
+        platform.clGetDeviceIDs(platform.handle(), kind, num_entries, devices, num_devices)
     })
 }
 
 unsafe extern "system" fn clUnloadPlatformCompiler(_: cl_platform_id) -> cl_int {
     // SAFETY: the platform's own handle.
-    on_default_platform(|platform| unsafe { platform.clUnloadPlatformCompiler(platform.handle) })
+    on_default_platform(|platform| unsafe { platform.clUnloadPlatformCompiler(platform.handle()) })
 }
 
 unsafe extern "system" fn clCreateContext(
@@ -64,8 +64,7 @@ unsafe extern "system" fn clCreateContext(
         // Apple's GL sharing takes its devices from the share group.
         let share_group =
             context_property(properties, CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE);
-        let direct = Platforms::get()
-            .and_then(|router| router.all.iter().find(|platform| platform.is_direct()));
+        let direct = Platforms::get().and_then(|platforms| platforms.direct);
         match share_group.and(direct) {
             Some(apple) => apple.clCreateContext(
                 properties,

@@ -1,13 +1,14 @@
-//! From one library to its platforms: ICD 1, ICD 2 or direct.
+//! From one library to its platforms, each of which is ICD 1, ICD 2 or direct.
 
 pub mod direct;
-mod driver_table;
 mod listing;
+pub mod loaders;
 mod platform;
 pub mod self_calls;
 mod symbols;
+mod table;
 
-pub use driver_table::DriverTable;
 pub use listing::list_platforms;
-pub use platform::{Kind, Platform};
-pub use symbols::{Loaders, Symbols};
+pub use platform::Platform;
+pub use symbols::{ICD_ENTRY, LOOKUP, Symbols};
+pub use table::{DriverTable, Verdict};

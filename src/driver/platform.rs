@@ -2,45 +2,68 @@
 
 use std::ffi::CStr;
 
+use once_cell::race::OnceBool;
+
+use super::direct;
 use super::self_calls::while_asking;
-use super::{DriverTable, Symbols};
+use super::symbols::Symbols;
+use super::table::DriverTable;
 use crate::api::query::{ask_handles, ask_text, ask_value};
 use crate::api::status::Status;
 use crate::api::types::*;
-use crate::api::{Calls, Function, Slot, Table, refusal};
+use crate::api::{Calls, Function, PartialTable, Slot, refusal};
+use crate::os::Image;
 
-pub enum Kind {
-    /// Its objects point at the driver's table.
-    Icd1(DriverTable),
-    /// Its objects point at a loader's table, in their second word. This is ours.
-    Icd2(&'static Table),
-    /// Not an ICD: its handles may be anything. The table is built from its symbols.
-    Direct(&'static Table),
+pub(super) enum Kind {
+    /// Its functions are in the table that its objects point at.
+    Icd1(DriverTable<'static>),
+    /// Its objects point at a table with the ICD 2 tag, but it gives its functions out by name.
+    Icd2(DriverTable<'static>, Box<PartialTable>),
+    /// It is not an ICD, so its handles may be anything. It exports its functions.
+    Direct(Box<PartialTable>),
 }
 
 pub struct Platform {
-    pub handle: cl_platform_id,
-    pub kind: Kind,
-    pub symbols: &'static Symbols,
-    pub name: String,
-    /// What the names of its vendor's extension functions end with.
-    pub suffix: String,
-    /// Whether its driver has other platforms.
-    pub has_siblings: bool,
+    handle: cl_platform_id,
+    kind: Kind,
+    symbols: &'static Symbols,
+    name: String,
+    suffix: String,
+    has_siblings: bool,
+    has_own_lookup: OnceBool,
 }
 
 // SAFETY: slots are typed.
 unsafe impl Calls for Platform {
-    #[inline(always)]
     fn function(&self, slot: Slot) -> Function {
-        match &self.kind {
-            Kind::Icd1(table) => table.function(slot).unwrap_or_else(|| refusal::unsupported(slot)),
-            Kind::Icd2(table) | Kind::Direct(table) => table[slot],
-        }
+        self.own_function(slot).unwrap_or_else(|| refusal::unsupported(slot))
     }
 }
 
 impl Platform {
+    /// `None` for a platform that answers no question about itself.
+    ///
+    /// # Safety
+    /// The driver has listed this handle, and `kind` holds that platform's functions.
+    pub(super) unsafe fn new(
+        handle: cl_platform_id,
+        mut kind: Kind,
+        symbols: &'static Symbols,
+        has_siblings: bool,
+    ) -> Option<Self> {
+        let info = kind.function(Slot::clGetPlatformInfo)?;
+        // SAFETY: as above.
+        let answers = [CL_PLATFORM_NAME, CL_PLATFORM_ICD_SUFFIX_KHR, CL_PLATFORM_VERSION]
+            .map(|name| unsafe { ask_platform(info, handle, name) });
+        answers.iter().find(|answer| answer.is_some())?;
+        let [name, suffix, version] = answers.map(Option::unwrap_or_default);
+        if let Kind::Icd1(table) = &mut kind {
+            *table = table.of_version(parse_version(&version).unwrap_or((1, 0)));
+        }
+        let has_own_lookup = OnceBool::new();
+        Some(Self { handle, kind, symbols, name, suffix, has_siblings, has_own_lookup })
+    }
+
     pub fn handle(&self) -> cl_platform_id {
         self.handle
     }
@@ -49,28 +72,52 @@ impl Platform {
         &self.name
     }
 
-    /// A function that the driver has beyond the standard ones, by export or by lookup.
-    pub fn vendor_function(&self, name: &CStr) -> Option<Function> {
-        self.symbols.own(name.to_str().ok()?).or_else(|| self.extension(name))
+    /// What the names of its vendor's extension functions end with.
+    pub fn suffix(&self) -> &str {
+        &self.suffix
+    }
+
+    /// Whether its driver has other platforms.
+    pub fn has_siblings(&self) -> bool {
+        self.has_siblings
+    }
+
+    pub fn is_of_same_driver(&self, other: &Self) -> bool {
+        std::ptr::eq(self.symbols, other.symbols)
+    }
+
+    /// The library that was opened as its driver.
+    pub fn image(&self) -> Option<Image<'static>> {
+        self.symbols.image()
     }
 
     pub fn is_direct(&self) -> bool {
         matches!(self.kind, Kind::Direct(_))
     }
 
-    /// Whether it is ICD 2, and no other loader has given it a table, which may be shorter.
-    pub fn points_at_our_table(&self) -> bool {
-        let Kind::Icd2(table) = self.kind else { return false };
-        // SAFETY: listing found this word readable; nothing is unloaded.
-        std::ptr::eq(table, unsafe { (self.handle.address() as *const *const Table).add(1).read() })
+    pub fn is_icd2(&self) -> bool {
+        matches!(self.kind, Kind::Icd2(..))
     }
 
     pub fn kind_name(&self) -> &'static str {
         match self.kind {
             Kind::Icd1(_) => "ICD 1",
-            Kind::Icd2(_) => "ICD 2",
+            Kind::Icd2(..) => "ICD 2",
             Kind::Direct(_) => "direct",
         }
+    }
+
+    /// The table that its handle points at, if it is an ICD's.
+    pub fn table(&self) -> Option<DriverTable<'static>> {
+        match self.kind {
+            Kind::Icd1(table) | Kind::Icd2(table, _) => Some(table),
+            Kind::Direct(_) => None,
+        }
+    }
+
+    /// `None` for a function that it lacks.
+    pub fn own_function(&self, slot: Slot) -> Option<Function> {
+        self.kind.function(slot)
     }
 
     pub fn devices(&self, kind: cl_device_type) -> Result<Vec<cl_device_id>, Status> {
@@ -81,8 +128,18 @@ impl Platform {
         while_asking(self.symbols, || ask_handles(query))
     }
 
-    /// Before OpenCL 3.0, "all" leaves out custom devices. Any error counts as none: Apple gives
-    /// `CL_INVALID_VALUE` for that.
+    /// Any error counts as having none.
+    pub fn count_devices(&self, kind: cl_device_type) -> usize {
+        let mut count = 0;
+        // SAFETY: the platform's own handle, and a local.
+        let status = while_asking(self.symbols, || unsafe {
+            self.clGetDeviceIDs(self.handle, kind, 0, std::ptr::null_mut(), &mut count)
+        });
+        Status::check(status).map_or(0, |()| count as usize)
+    }
+
+    /// Before OpenCL 3.0, "all" leaves out custom devices. Any error counts as having none, since
+    /// Apple says that with `CL_INVALID_VALUE`.
     pub fn all_devices(&self) -> Vec<cl_device_id> {
         let mut devices = self.devices(CL_DEVICE_TYPE_ALL).unwrap_or_default();
         for custom in self.devices(CL_DEVICE_TYPE_CUSTOM).unwrap_or_default() {
@@ -102,38 +159,89 @@ impl Platform {
             }
         };
         while_asking(self.symbols, || {
-            (
-                ask_text(query(CL_DEVICE_NAME)).unwrap_or_default(),
-                ask_value(0, query(CL_DEVICE_TYPE)).unwrap_or(0),
-            )
+            let name = ask_text(query(CL_DEVICE_NAME)).unwrap_or_default();
+            (name, ask_value(0, query(CL_DEVICE_TYPE)).unwrap_or(0))
         })
     }
 
-    /// An extension function of this platform.
-    pub fn extension(&self, name: &CStr) -> Option<Function> {
-        let slot = Slot::clGetExtensionFunctionAddressForPlatform;
+    /// A function that the driver has beyond the standard ones, by export or by lookup.
+    pub fn vendor_function(&self, name: &CStr) -> Option<Function> {
         // SAFETY: the platform's own handle, and a C string.
-        let found =
-            unsafe { self.clGetExtensionFunctionAddressForPlatform(self.handle, name.as_ptr()) };
-        Function::new(found).or_else(|| {
-            // Before OpenCL 1.2, there is only the driver's lookup.
-            let is_old = self.function(slot) == refusal::unsupported(slot);
-            if is_old { self.vendor_extension(name) } else { self.direct_export(name) }
-        })
+        let look_up =
+            || unsafe { self.clGetExtensionFunctionAddressForPlatform(self.handle, name.as_ptr()) };
+        let found = self.symbols.own(name).or_else(|| Function::new(look_up()));
+        found.or_else(|| self.unlisted_extension(name))
+    }
+
+    /// An extension function that `clGetExtensionFunctionAddressForPlatform` has not given.
+    pub fn unlisted_extension(&self, name: &CStr) -> Option<Function> {
+        let slot = Slot::clGetExtensionFunctionAddressForPlatform;
+        // Before OpenCL 1.2, there is only the driver's lookup.
+        if self.has_own_lookup.get_or_init(|| self.own_function(slot).is_some()) {
+            self.direct_export(name)
+        } else {
+            self.driver_extension(name)
+        }
     }
 
     /// An extension function of this platform's driver, by OpenCL 1.0's lookup.
-    pub fn vendor_extension(&self, name: &CStr) -> Option<Function> {
+    pub fn driver_extension(&self, name: &CStr) -> Option<Function> {
         self.symbols.look_up(name).or_else(|| self.direct_export(name))
     }
 
     /// Programs are meant to link to a direct driver, so its lookup may not know its own exports.
-    /// The search also covers its dependencies, which is why it keeps to OpenCL's names.
     fn direct_export(&self, name: &CStr) -> Option<Function> {
-        let name = name.to_str().ok().filter(|_| self.is_direct())?;
-        let rest = name.strip_prefix("cl")?;
-        self.symbols
-            .own(name)
-            .filter(|_| rest.starts_with(|letter: char| letter.is_ascii_uppercase()))
+        let is_opencl_s = matches!(name.to_bytes(), [b'c', b'l', b'A'..=b'Z', ..]);
+        (self.is_direct() && is_opencl_s).then(|| self.symbols.own(name))?
+    }
+}
+
+impl Kind {
+    fn function(&self, slot: Slot) -> Option<Function> {
+        match self {
+            Self::Icd1(table) => table.function(slot),
+            Self::Icd2(_, functions) => functions[slot],
+            Self::Direct(functions) => {
+                functions[slot].or_else(|| direct::emulated(functions, slot))
+            }
+        }
+    }
+}
+
+/// # Safety
+/// `info` is the `clGetPlatformInfo` of the driver that listed this handle.
+pub(super) unsafe fn ask_platform(
+    info: Function,
+    handle: cl_platform_id,
+    name: cl_platform_info,
+) -> Option<String> {
+    // SAFETY: as above.
+    ask_text(|size, value, size_ret| unsafe {
+        info.cast::<crate::api::signature::clGetPlatformInfo>()(handle, name, size, value, size_ret)
+    })
+}
+
+/// Reads "OpenCL 3.0 anything".
+fn parse_version(text: &str) -> Option<(u32, u32)> {
+    let mut numbers = text.strip_prefix("OpenCL ")?.split(['.', ' ']);
+    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_is_read_whatever_follows_it_and_only_with_its_prefix() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for _ in 0..2000 {
+            let (major, minor) = (random.u32(..20), random.u32(..20));
+            let tail: String = (0..random.usize(..20)).map(|_| random.char(..)).collect();
+            assert_eq!(
+                parse_version(&format!("OpenCL {major}.{minor} {tail}")),
+                Some((major, minor))
+            );
+            assert_eq!(parse_version(&format!("{major}.{minor} {tail}")), None);
+        }
     }
 }

@@ -1,26 +1,24 @@
 //! A driver's calls to its own exports, which the dynamic linker may have bound to ours.
 //!
-//! Once calls are routed, these find their way back by their handles. This covers the time before,
-//! while the loader is asking the driver the questions that routing depends on.
+//! Once the loader has started, such a call finds its way back by its handle. Before that, we may
+//! not know yet what the driver's handles look like, so we remember which driver is being asked.
 
-use std::cell::Cell;
+use std::ptr::{from_ref, null_mut};
+use std::sync::atomic::{AtomicPtr, Ordering};
 
-use super::Symbols;
-use crate::api::{Function, HandleKind, Slot};
+use super::symbols::Symbols;
 
-thread_local! {
-    static ASKED: Cell<Option<&'static Symbols>> = const { Cell::new(None) };
-}
+/// Start-up asks one driver at a time. The driver may call from a thread of its own.
+static ASKED: AtomicPtr<Symbols> = AtomicPtr::new(null_mut());
 
 pub(super) fn while_asking<T>(driver: &'static Symbols, question: impl FnOnce() -> T) -> T {
-    let outer = ASKED.replace(Some(driver));
+    ASKED.store(from_ref(driver).cast_mut(), Ordering::Release);
     let answer = question();
-    ASKED.set(outer);
+    ASKED.store(null_mut(), Ordering::Release);
     answer
 }
 
-/// The export of the driver that this thread is asking. A call with no handle isn't sent back,
-/// since a library that wraps a loader would then call itself for ever.
-pub fn own_function(slot: Slot) -> Option<Function> {
-    ASKED.get().filter(|_| slot.handle_kind() != HandleKind::Loader)?.export(slot)
+pub fn asked() -> Option<&'static Symbols> {
+    // SAFETY: only references that live for ever are stored.
+    unsafe { ASKED.load(Ordering::Acquire).as_ref() }
 }

@@ -1,150 +1,136 @@
-//! A driver's own symbols, told apart from those of loaders, without calling either.
+//! A driver's own symbols, told apart from those of the libraries that it links.
 
-use std::ffi::{CStr, CString, c_char, c_void};
-use std::ops::Range;
+use std::ffi::{CStr, c_char, c_void};
 
-use once_cell::race::OnceBox;
-
+use super::loaders::{as_meant, is_clmux, is_loader};
 use crate::api::{Function, PartialTable, Slot, signature};
 use crate::os::{Image, Library};
 use crate::report::Reason;
 
-const ICD_ENTRY: &str = "clIcdGetPlatformIDsKHR";
+/// Through this, an ICD gives out the function that lists its platforms.
+pub const LOOKUP: &CStr = c"clGetExtensionFunctionAddress";
+/// That function, which many ICDs also export.
+pub const ICD_ENTRY: &CStr = c"clIcdGetPlatformIDsKHR";
+const PLATFORM_IDS: &CStr = c"clGetPlatformIDs";
 
-/// The images whose `cl*` symbols lead to a loader. A driver's references to its own functions
-/// may have been bound to these, and calling them would come straight back.
-#[derive(Clone)]
-pub struct Loaders(Vec<Range<usize>>);
-
-impl Loaders {
-    /// Us; the program, which may hold stubs for our functions; and any loader that it links.
-    pub fn of_this_process() -> Self {
-        let linked = Library::global().as_ref().and_then(loader_behind);
-        let images = [Image::own(), Image::program(), linked];
-        Self(images.iter().flatten().map(Image::span).collect())
-    }
-
-    pub fn contain(&self, function: Function) -> bool {
-        self.0.iter().any(|image| image.contains(&function.address()))
-    }
-}
-
-/// The loader that this library is, or links to. It takes several signs together, because drivers
-/// show single ones: clvk's file is `libOpenCL.so`.
-fn loader_behind(library: &Library) -> Option<Image> {
-    let image = Image::containing(library.function(Slot::clGetPlatformIDs.name())?.address())?;
-    let is_icd =
-        || library.function(ICD_ENTRY).is_some_and(|entry| image.span().contains(&entry.address()));
-    (image.is_clmux() || (image.poses_as_loader() && !is_icd())).then_some(image)
-}
-
-/// What start-up needs of the dynamic linker is done when this is made: while drivers are being
-/// called, a thread that waits for us may be holding the linker's lock.
+/// All that start-up needs of the dynamic linker is done when this is made. Later, while drivers
+/// are being called, a thread that waits for us may be holding the linker's lock.
 pub struct Symbols {
-    library: Library,
-    /// `loadOpenCLPointer`, by which the Pixel and automotive shims give out symbols.
-    shim: Option<Function>,
-    pub(super) loaders: Loaders,
-    exports: OnceBox<PartialTable>,
+    source: Source,
+    /// The library that the symbols are taken from. It is unknown only in a static program.
+    image: Option<Image<'static>>,
     lookup: Option<Function>,
-    platform_info: Option<Function>,
-    pub(super) platform_ids: Option<Function>,
-    pub(super) icd_entry: Option<Function>,
-    /// The image that has its entry points.
-    pub image: Option<Image>,
+    icd_entry: Option<Function>,
+    /// Only for a library that has `clGetPlatformIDs`, and so may be a direct driver.
+    exports: Option<Box<PartialTable>>,
 }
 
 impl Symbols {
     /// On Android, a vendor's own loader may be the only way to its driver, so that only copies of
-    /// us are refused there.
-    pub fn resolve(
-        library: Library,
-        loaders: &Loaders,
-        is_android_vendor: bool,
-    ) -> Result<Self, Reason> {
-        let mut symbols = Self {
-            shim: if is_android_vendor { enable_shim(&library) } else { None },
-            library,
-            loaders: loaders.clone(),
-            exports: OnceBox::new(),
-            lookup: None,
-            platform_info: None,
-            platform_ids: None,
-            icd_entry: None,
-            image: None,
-        };
-        let platform_ids = symbols.any(Slot::clGetPlatformIDs.name());
-        let loader = match platform_ids {
-            Some(function) if is_android_vendor => {
-                Image::containing(function.address()).filter(Image::is_clmux)
-            }
-            Some(_) => loader_behind(&symbols.library),
-            None => None,
-        };
-        symbols.loaders.0.extend(loader.as_ref().map(Image::span));
-        symbols.platform_ids = platform_ids.filter(|&function| !symbols.loaders.contain(function));
-        symbols.lookup = symbols.own(Slot::clGetExtensionFunctionAddress.name());
-        symbols.platform_info = symbols.own(Slot::clGetPlatformInfo.name());
-        symbols.icd_entry = symbols.own(ICD_ENTRY);
+    /// clmux are refused there.
+    pub fn resolve(library: Library, is_android_vendor: bool) -> Result<Self, Reason> {
+        let shim = is_android_vendor.then(|| enable_shim(&library)).flatten();
+        let source = Source { library, shim };
+        let entries = [LOOKUP, ICD_ENTRY, PLATFORM_IDS].map(|name| source.function(name));
+        let [lookup, icd_entry, platform_ids] = entries;
+        let image = source.image_among(entries.into_iter().flatten());
 
-        let entry =
-            symbols.entry().ok_or(loader.map_or(Reason::NotADriver, |_| Reason::AnotherLoader))?;
-        symbols.image = Image::containing(entry);
-        // A name that is missing is slow to look up, and most drivers export next to none.
-        if symbols.platform_ids.is_some() || symbols.own(Slot::clGetDeviceIDs.name()).is_some() {
-            symbols.resolve_exports();
+        let is_refused = if is_android_vendor { is_clmux } else { is_loader };
+        let is_own = |function: Function| image.is_none_or(|it| it.contains(function.address()));
+        if platform_ids.is_some_and(is_own) && image.as_ref().is_some_and(is_refused) {
+            return Err(Reason::AnotherLoader);
         }
-        Ok(symbols)
+        // An ICD may keep an entry point in a library that it links. But a library that has
+        // `clGetPlatformIDs` is an OpenCL of its own, such as a loader or Apple's framework.
+        let is_driver_s = |function: &Function| {
+            is_own(*function)
+                || image_of(*function).is_none_or(|other| other.export(PLATFORM_IDS).is_none())
+        };
+        let [lookup, icd_entry] = [lookup, icd_entry].map(|entry| entry.filter(is_driver_s));
+        let mut symbols = Self { source, image, lookup, icd_entry, exports: None };
+        if platform_ids.is_some_and(is_own) {
+            let exports = PartialTable::from_fn(|slot| symbols.own(&slot.c_name()));
+            symbols.exports = Some(Box::new(exports));
+        }
+        if symbols.identity() == 0 { Err(Reason::NotADriver) } else { Ok(symbols) }
     }
 
     /// An address that is the same however the driver was reached, through a forwarder too.
-    pub fn entry(&self) -> Option<usize> {
-        self.lookup.or(self.icd_entry).or(self.platform_ids).map(Function::address)
+    pub fn identity(&self) -> usize {
+        let entry = self.lookup.or(self.icd_entry).or(self.export(Slot::clGetPlatformIDs));
+        entry.map_or(0, Function::address)
     }
 
-    fn any(&self, name: &str) -> Option<Function> {
+    pub fn image(&self) -> Option<Image<'static>> {
+        self.image
+    }
+
+    /// The driver's symbol of this name.
+    pub(super) fn own(&self, name: &CStr) -> Option<Function> {
+        let is_own =
+            |function: &Function| self.image.is_none_or(|it| it.contains(function.address()));
+        self.source.function(name).filter(is_own)
+    }
+
+    /// A function of a driver that programs could also link directly.
+    pub fn export(&self, slot: Slot) -> Option<Function> {
+        self.exports.as_ref()?[slot]
+    }
+
+    /// The function that lists an ICD's platforms. Newer Adreno starts up in its lookup, so the
+    /// symbol comes second.
+    pub(super) fn icd_entry(&self) -> Option<Function> {
+        // Some drivers give their own `clGetPlatformIDs` here.
+        // SAFETY: nothing is unloaded.
+        let meant = |entry| unsafe { as_meant(Slot::clGetPlatformIDs, entry, self.image) };
+        self.look_up(ICD_ENTRY).and_then(meant).or(self.icd_entry)
+    }
+
+    /// Asks the driver's `clGetExtensionFunctionAddress`.
+    pub(super) fn look_up(&self, name: &CStr) -> Option<Function> {
+        // SAFETY: slots are typed.
+        Function::new(unsafe {
+            self.lookup?.cast::<signature::clGetExtensionFunctionAddress>()(name.as_ptr())
+        })
+    }
+}
+
+/// Where symbols are looked up.
+struct Source {
+    library: Library,
+    /// `loadOpenCLPointer`, by which the Pixel and automotive shims give out symbols.
+    shim: Option<Function>,
+}
+
+impl Source {
+    /// This also finds the functions of the libraries that the driver links.
+    fn function(&self, name: &CStr) -> Option<Function> {
         let Some(shim) = self.shim else { return self.library.function(name) };
         type Load = unsafe extern "C" fn(*const c_char) -> *mut c_void;
-        let name = CString::new(name).ok()?;
         // SAFETY: the shim's signature.
         Function::new(unsafe { shim.cast::<Load>()(name.as_ptr()) })
     }
 
-    /// The driver's symbol of this name, unless that is a loader's.
-    pub fn own(&self, name: &str) -> Option<Function> {
-        self.any(name).filter(|&function| !self.loaders.contain(function))
-    }
-
-    fn resolve_exports(&self) -> &PartialTable {
-        self.exports.get_or_init(|| Box::new(PartialTable::from_fn(|slot| self.own(slot.name()))))
-    }
-
-    pub(super) fn export(&self, slot: Slot) -> Option<Function> {
-        match slot {
-            Slot::clGetPlatformInfo => self.platform_info,
-            Slot::clGetExtensionFunctionAddress => self.lookup,
-            _ => self.resolve_exports()[slot],
-        }
-    }
-
-    /// `function`, or the driver's own symbol where `function` was bound to a loader's.
-    pub(super) fn rebind(&self, slot: Slot, function: Function) -> Option<Function> {
-        if self.loaders.contain(function) { self.export(slot) } else { Some(function) }
-    }
-
-    /// Asks the driver's `clGetExtensionFunctionAddress`.
-    pub fn look_up(&self, name: &CStr) -> Option<Function> {
-        // SAFETY: slots are typed.
-        let found = unsafe {
-            self.lookup?.cast::<signature::clGetExtensionFunctionAddress>()(name.as_ptr())
+    /// The library that has the entry points. If several do, it is the one that was opened.
+    fn image_among(&self, mut entries: impl Iterator<Item = Function>) -> Option<Image<'static>> {
+        let first = image_of(entries.next()?)?;
+        let others = entries.filter(|entry| !first.contains(entry.address())).filter_map(image_of);
+        let is_opened = |image: &Image| {
+            Library::already_open(image.path()).is_some_and(|library| library == self.library)
         };
-        Function::new(found).filter(|&function| !self.loaders.contain(function))
+        Some(others.into_iter().find(is_opened).unwrap_or(first))
     }
+}
+
+/// For a function that was found through a [`Source`].
+fn image_of(function: Function) -> Option<Image<'static>> {
+    // SAFETY: nothing is unloaded, and an open library keeps those that it links loaded.
+    unsafe { Image::containing(function.address()) }
 }
 
 fn enable_shim(library: &Library) -> Option<Function> {
     let (enable, load) =
-        library.function("enableOpenCL").zip(library.function("loadOpenCLPointer"))?;
+        library.function(c"enableOpenCL").zip(library.function(c"loadOpenCLPointer"))?;
     // SAFETY: the shim's signature.
     unsafe { enable.cast::<unsafe extern "C" fn()>()() };
     Some(load)

@@ -6,7 +6,7 @@ mod qualcomm;
 
 use crate::api::thunks;
 use crate::api::types::*;
-use crate::loader::entry::Gate;
+use crate::loader::Entry;
 
 macro_rules! export {
     ("" $($direct3d:tt)*) => {};
@@ -14,7 +14,7 @@ macro_rules! export {
         #[unsafe(no_mangle)]
         pub unsafe extern "system" fn $name($($argument: $type),*) -> $returned {
             // SAFETY: the caller's contract.
-            unsafe { thunks::$name::<Gate>($($argument),*) }
+            unsafe { thunks::$name::<Entry>($($argument),*) }
         }
     };
 }

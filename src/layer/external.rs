@@ -2,13 +2,13 @@
 
 use std::ptr::null;
 
-use super::Layer;
+use super::chain::{Finish, Layer};
 use crate::api::query::ask_value;
 use crate::api::status::{CL_INVALID_VALUE, Status};
 use crate::api::types::*;
-use crate::api::{Calls, Function, LiveTable, PartialTable, SLOTS, Slot};
-use crate::driver::Loaders;
-use crate::os::Library;
+use crate::api::{Calls, Function, LiveTable, PartialTable, SLOTS};
+use crate::driver::loaders::as_meant;
+use crate::os::{Image, Library};
 use crate::report::Reason;
 
 const CL_LAYER_API_VERSION: cl_uint = 0x4240;
@@ -30,35 +30,26 @@ pub struct External {
     init: Function,
     takes_properties: bool,
     deinit: Option<Function>,
-    loaders: Loaders,
-    /// Its own `cl*` symbols, for the slots that the linker has bound to ours instead.
-    exports: PartialTable,
+    image: Option<Image<'static>>,
 }
 
 impl External {
     /// Under legacy termination, layers clean up by themselves and are never finished by us.
-    pub fn resolve(
-        library: &Library,
-        loaders: &Loaders,
-        legacy_termination: bool,
-    ) -> Result<Self, Reason> {
-        let old = library.function("clInitLayer").map(|init| (init, false));
-        let new = library.function("clInitLayerWithProperties").map(|init| (init, true));
+    pub fn resolve(library: &Library, legacy_termination: bool) -> Result<Self, Reason> {
+        let old = library.function(c"clInitLayer").map(|init| (init, false));
+        let new = library.function(c"clInitLayerWithProperties").map(|init| (init, true));
         let init = if legacy_termination { old.or(new) } else { new.or(old) };
         let (info, (init, takes_properties)) =
-            library.function("clGetLayerInfo").zip(init).ok_or(Reason::NotALayer)?;
-        let own = |slot: Slot| {
-            library.function(slot.name()).filter(|&function| !loaders.contain(function))
-        };
+            library.function(c"clGetLayerInfo").zip(init).ok_or(Reason::NotALayer)?;
         Ok(Self {
             info,
             init,
             takes_properties,
             deinit: library
-                .function("clDeinitLayer")
+                .function(c"clDeinitLayer")
                 .filter(|_| takes_properties && !legacy_termination),
-            loaders: loaders.clone(),
-            exports: PartialTable::from_fn(own),
+            // SAFETY: nothing is unloaded.
+            image: unsafe { Image::containing(init.address()) },
         })
     }
 
@@ -98,16 +89,10 @@ impl External {
             // SAFETY: the layer has said how long its table is.
             let function =
                 ((slot as cl_uint) < length).then(|| unsafe { *slots.add(slot as usize) })??;
-            let is_from_beneath =
-                || Slot::ALL.iter().any(|&other| beneath.function(other) == function);
-            if function == beneath.function(slot) {
-                None
-            } else if self.loaders.contain(function) && !is_from_beneath() {
-                self.exports[slot]
-            } else {
-                Some(function)
-            }
+            // SAFETY: nothing is unloaded.
+            (function != beneath.function(slot))
+                .then(|| unsafe { as_meant(slot, function, self.image) })?
         });
-        Ok(Layer { overrides, finish: self.deinit })
+        Ok(Layer::new(overrides, self.deinit.map(Finish::External)))
     }
 }

@@ -1,28 +1,14 @@
 //! Tries each candidate in turn, and keeps the platforms that aren't there already.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use crate::api::types::Opaque;
-use crate::discovery::{self, Candidate, Role};
-use crate::driver::{Loaders, Platform, Symbols, list_platforms};
-use crate::os::Library;
+use crate::address_map::AddressMap;
+use crate::discovery::{self, Candidate, Hiders, Role};
+use crate::driver::{Platform, Symbols, list_platforms};
+use crate::os::{self, Library, Once};
 use crate::report::{Entry, Reason};
 use crate::settings::Settings;
 use crate::text::Printable;
-
-/// Each driver and what it has answered, by its entry point.
-type Listings = BTreeMap<usize, (&'static Symbols, Result<&'static [Platform], Reason>)>;
-
-/// Drivers are listed and asked for devices under this lock, each once, however many threads race.
-/// It isn't parking_lot's, whose first wait on a thread takes the dynamic linker's lock.
-static LISTINGS: Mutex<Listings> = Mutex::new(BTreeMap::new());
-
-pub fn take_turn() -> MutexGuard<'static, Listings> {
-    LISTINGS.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 #[derive(Clone, Copy)]
 pub struct Found {
@@ -30,6 +16,8 @@ pub struct Found {
     /// An index into the report's drivers.
     pub driver: usize,
     pub precedence: Precedence,
+    /// Its GPUs, its CPUs and all its devices, once those have been counted.
+    pub strength: [usize; 3],
 }
 
 /// What the user's variables say of a platform's place; lower comes first.
@@ -42,48 +30,46 @@ pub struct Precedence {
 pub fn load(
     settings: &Settings,
     candidates: Vec<Candidate>,
-    loaders: &Loaders,
     entries: &mut Vec<Entry>,
 ) -> Vec<Found> {
     let mut found = Vec::new();
-    let mut hiders = BTreeMap::<OsString, usize>::new();
-    for candidate in candidates {
+    let mut hiders = Hiders::default();
+    for mut candidate in candidates {
         let began = Instant::now();
-        let hider = hiders.get(&candidate.source.name).filter(|_| candidate.can_be_hidden());
-        let listed = match hider.and_then(|&hider| entries.get(hider)) {
-            // The rest of Android's list is only places to look.
-            Some(_) if candidate.role == Role::AndroidVendor => continue,
-            Some(hider) => Err(Reason::Hidden(hider.source.to_string())),
-            None => open_and_list(&candidate, loaders)
-                .map_err(|reason| discovery::explain(settings, &candidate, reason)),
-        };
+        let hidden = hiders.check(&candidate);
+        // The other places for a driver that has been found are not worth a line in the report.
+        if hidden.is_err() && candidate.role == Role::Alternative {
+            continue;
+        }
+        let listed = hidden.and_then(|()| {
+            let listed = open_and_list(&mut candidate);
+            listed.map_err(|it| os::undisturbed(|| discovery::explain(settings, &candidate, it)))
+        });
         let outcome =
             listed.and_then(|platforms| admit(platforms, &candidate, &mut found, entries));
-        if candidate.hides_later(&outcome) {
-            hiders.insert(candidate.source.name.clone(), entries.len());
-        }
+        hiders.record(&candidate, &outcome);
         entries.push(Entry { source: candidate.source, outcome, took: began.elapsed() });
     }
     found
 }
 
 /// Says which library is next, since it may never return.
-pub fn open(candidate: &Candidate) -> Result<Library, Reason> {
-    let path = candidate.to_open()?;
-    log::debug!("opening {}", Printable(path.display()));
-    Library::open(path, candidate.access).map_err(Reason::Open)
+pub fn open(candidate: &mut Candidate) -> Result<Library, Reason> {
+    candidate.open_with(|path, access| {
+        log::debug!("opening {}", Printable(path.display()));
+        os::open_library(path, access)
+    })
 }
 
-fn open_and_list(candidate: &Candidate, loaders: &Loaders) -> Result<&'static [Platform], Reason> {
-    let is_android_vendor = candidate.role == Role::AndroidVendor;
-    let symbols = Symbols::resolve(open(candidate)?, loaders, is_android_vendor)?;
-    let mut listings = take_turn();
-    let (_, listing) = listings.entry(symbols.entry().unwrap_or_default()).or_insert_with(|| {
-        let symbols = &*Box::leak(Box::new(symbols));
-        let platforms = list_platforms(symbols, is_android_vendor);
-        (symbols, platforms.map(|platforms| &*Box::leak(platforms.into_boxed_slice())))
-    });
-    listing.clone()
+fn open_and_list(candidate: &mut Candidate) -> Result<&'static [Platform], Reason> {
+    /// Each driver is listed once, however many threads race and however many files name it.
+    static LISTINGS: AddressMap<1, Once<Result<Vec<Platform>, Reason>>> = AddressMap::new();
+
+    let is_android_vendor = candidate.is_firmware;
+    let symbols = Symbols::resolve(open(candidate)?, is_android_vendor)?;
+    let listing = LISTINGS.get_or_insert([symbols.identity()], Once::new());
+    let list = || list_platforms(Box::leak(Box::new(symbols)), is_android_vendor);
+    listing.get_or_init(list).as_deref().map_err(Clone::clone)
 }
 
 fn admit(
@@ -97,11 +83,9 @@ fn admit(
     let mut outcome = Err(Reason::NoPlatforms);
     for platform in platforms {
         let is_rival = |other: &Found| {
-            other.platform.is_direct() && !std::ptr::eq(other.platform.symbols, platform.symbols)
+            other.platform.is_direct() && !other.platform.is_of_same_driver(platform)
         };
-        let twin = found
-            .iter()
-            .position(|other| other.platform.handle.address() == platform.handle.address());
+        let twin = found.iter().position(|other| other.platform.handle() == platform.handle());
         if platform.is_direct() && found.iter().any(is_rival) {
             outcome = outcome.or(Err(Reason::SecondDirectDriver));
         } else if let Some(twin) = twin.and_then(|twin| found.get_mut(twin)) {
@@ -109,7 +93,7 @@ fn admit(
             let first = entries.get(twin.driver).map(|entry| entry.source.to_string());
             outcome = outcome.or(Err(Reason::Duplicate(first.unwrap_or_default())));
         } else {
-            found.push(Found { platform, driver: entries.len(), precedence });
+            found.push(Found { platform, driver: entries.len(), precedence, strength: [0; 3] });
             outcome = Ok(());
         }
     }

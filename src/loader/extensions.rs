@@ -3,25 +3,28 @@
 use std::ffi::CStr;
 use std::ptr::null_mut;
 
-use super::entry::Gate;
+use super::record;
 use crate::api::query::answer_text;
 use crate::api::status::{CL_INVALID_OPERATION, CL_INVALID_VALUE};
 use crate::api::types::*;
-use crate::api::{Function, Slot, thunk};
-use crate::dispatch::Platforms;
+use crate::api::{Function, Slot, signature, thunk};
+use crate::dispatch::{Gate, Platforms, Unlayered, platform_function};
+use crate::driver::loaders::VENDOR;
 
 pub(super) unsafe extern "system" fn clGetExtensionFunctionAddress(
     name: *const c_char,
 ) -> *mut c_void {
     // SAFETY: the caller's contract.
     unsafe {
-        look_up(name, |router, name| {
-            let with_suffix = router.all.iter().filter(|platform| {
-                !platform.suffix.is_empty() && name.to_bytes().ends_with(platform.suffix.as_bytes())
+        look_up(name, |name| {
+            let platforms = Platforms::get()?.all.iter();
+            let with_suffix = platforms.clone().filter(|platform| {
+                let suffix = platform.suffix().as_bytes();
+                !suffix.is_empty() && name.to_bytes().ends_with(suffix)
             });
             // A suffix is optional, and direct drivers have none.
-            let without = router.all.iter().filter(|platform| platform.suffix.is_empty());
-            with_suffix.chain(without).find_map(|platform| platform.vendor_extension(name))
+            let without = platforms.filter(|platform| platform.suffix().is_empty());
+            with_suffix.chain(without).find_map(|platform| platform.driver_extension(name))
         })
     }
 }
@@ -30,13 +33,21 @@ pub(super) unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     platform: cl_platform_id,
     name: *const c_char,
 ) -> *mut c_void {
-    // SAFETY: the caller's contract.
-    unsafe { look_up(name, |router, name| router.platform(platform)?.extension(name)) }
+    const SLOT: Slot = Slot::clGetExtensionFunctionAddressForPlatform;
+    // SAFETY: the caller's contract; slots are typed.
+    unsafe {
+        look_up(name, |name| {
+            let (function, handle, listed) = platform_function(SLOT, platform)?;
+            let look_up = function.cast::<signature::clGetExtensionFunctionAddressForPlatform>();
+            Function::new(look_up(handle, name.as_ptr()))
+                .or_else(|| listed?.unlisted_extension(name))
+        })
+    }
 }
 
 unsafe fn look_up(
     name: *const c_char,
-    ask_drivers: impl FnOnce(&Platforms, &CStr) -> Option<Function>,
+    ask_drivers: impl FnOnce(&CStr) -> Option<Function>,
 ) -> *mut c_void {
     if name.is_null() {
         return null_mut();
@@ -44,7 +55,7 @@ unsafe fn look_up(
     // SAFETY: the caller's contract.
     let name = unsafe { CStr::from_ptr(name) };
     own_answer(name.to_bytes())
-        .unwrap_or_else(|| ask_drivers(Platforms::get()?, name))
+        .unwrap_or_else(|| ask_drivers(name))
         .map_or(null_mut(), Function::pointer)
 }
 
@@ -72,7 +83,7 @@ opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, 
         $(if const { Slot::$name.is_extension() && Slot::$name.is_exported() }
             && name == stringify!($name).as_bytes()
         {
-            return Some(const { thunk::<Gate>(Slot::$name) });
+            return Some(const { thunk::<Gate<Unlayered>>(Slot::$name) });
         })*
         None
     }
@@ -95,7 +106,7 @@ unsafe extern "system" fn clGetICDLoaderInfoOCLICD(
         CL_ICDL_OCL_VERSION => "OpenCL 3.1",
         CL_ICDL_VERSION => env!("CARGO_PKG_VERSION"),
         CL_ICDL_NAME => "clmux",
-        CL_ICDL_VENDOR => "The clmux project",
+        CL_ICDL_VENDOR => VENDOR,
         _ => return CL_INVALID_VALUE,
     };
     // SAFETY: the caller's contract.
@@ -110,7 +121,7 @@ pub unsafe extern "C" fn clmuxGetReport(
     text: *mut c_char,
     size_ret: *mut size_t,
 ) -> cl_int {
-    match super::start() {
+    match record::REPORT.get() {
         // SAFETY: the caller's contract.
         Some(report) => unsafe { answer_text(&report.to_string(), size, text.cast(), size_ret) },
         None => CL_INVALID_OPERATION,

@@ -6,35 +6,42 @@ use super::drivers::Found;
 use crate::api::types::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU};
 use crate::driver::Platform;
 use crate::settings::Sort;
+use crate::text::Printable;
+
+/// How many GPUs a platform has, how many CPUs, and how many devices in all.
+type Strength = [usize; 3];
 
 pub fn sort(found: &mut [Found], sort: Sort) {
-    sort_by_key(found, |found| found.precedence);
+    found.sort_by_key(|found| found.precedence);
     // Asking for devices can start a driver's threads, after which a forked child hangs. So only
     // platforms that tie are asked.
     for tied in found.chunk_by_mut(|a, b| a.precedence == b.precedence) {
         let is_unpinned = tied.iter().all(|found| found.precedence.is_unpinned);
         if tied.len() > 1 && is_unpinned && sort != Sort::None {
-            sort_by_key(tied, |found| Reverse(strength(found.platform, sort)));
+            rank_by_devices(tied, sort);
+            tied.sort_by_key(|found| Reverse(found.strength));
         }
     }
 }
 
-/// Its GPUs, its CPUs and all its devices.
-fn strength(platform: &Platform, sort: Sort) -> [usize; 3] {
-    if sort == Sort::Default && platform.suffix == "POCL" {
-        return [0, 1, 1];
+/// PoCL is the common driver that starts threads. It usually has one CPU, and is asked only if a GPU
+/// of its own would change the order, which is when another platform has devices but no GPU.
+fn rank_by_devices(tied: &mut [Found], sort: Sort) {
+    const ONE_CPU: Strength = [0, 1, 1];
+    let is_spared = |found: &Found| sort == Sort::Default && found.platform.suffix() == "POCL";
+    let mut has_rival = false;
+    for found in tied.iter_mut().filter(|found| !is_spared(found)) {
+        found.strength = strength(found.platform);
+        has_rival |= matches!(found.strength, [0, _, devices] if devices > 0);
     }
-    [CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ALL]
-        .map(|kind| platform.devices(kind).map_or(0, |devices| devices.len()))
+    for found in tied.iter_mut().filter(|found| is_spared(found)) {
+        found.strength = if has_rival { strength(found.platform) } else { ONE_CPU };
+    }
 }
 
-/// A stable sort that asks for each key once. The standard one would add 15 KiB for each key type.
-pub fn sort_by_key<K: Ord>(found: &mut [Found], key: impl Fn(&Found) -> K) {
-    let mut keys = Vec::with_capacity(found.len());
-    for next in 0..found.len() {
-        let key = key(&found[next]);
-        let place = keys.partition_point(|earlier| *earlier <= key);
-        keys.insert(place, key);
-        found[place..=next].rotate_right(1);
-    }
+fn strength(platform: &Platform) -> Strength {
+    let library = platform.image().map_or("".as_ref(), |image| image.path());
+    log::debug!("asking {} for its devices", Printable(library.display()));
+    [CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ALL]
+        .map(|kind| platform.count_devices(kind))
 }

@@ -1,73 +1,66 @@
-//! Opening a shared library, for good, and finding its functions.
+//! A shared library that is open for good, and its functions.
 
-use std::ffi::c_void;
-use std::mem::ManuallyDrop;
+use std::ffi::{CStr, CString, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use libloading::os::unix::{self, RTLD_LAZY, RTLD_LOCAL};
-
-use super::{OpenError, android, library_file};
+use super::thread::undisturbed;
 use crate::api::Function;
 
-/// How a library is reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    Plain,
-    /// Through Android's namespace for vendor libraries, if there is one.
-    Sphal,
-}
+/// Every symbol is bound at once. A driver that was bound later could get the symbols of a library
+/// that another driver has loaded meanwhile, and a missing one would kill the program.
+pub(super) const FLAGS: c_int = libc::RTLD_NOW | libc::RTLD_LOCAL;
 
-/// An open library. It is never closed: its constructors have run, and may have left threads or
-/// exit handlers behind.
-pub struct Library(ManuallyDrop<unix::Library>);
-
-/// Lazy, because some drivers refer to symbols that they never use and nobody defines.
-pub(super) const FLAGS: i32 = RTLD_LAZY | RTLD_LOCAL;
+/// It is never closed: its constructors have run, and may have left threads or exit handlers.
+#[derive(PartialEq, Eq)]
+pub struct Library(usize);
 
 impl Library {
-    pub fn open(path: &Path, access: Access) -> Result<Self, OpenError> {
-        // A file that can't be read may still open: from dyld's cache, or in another namespace.
-        let denied = match library_file::check(path) {
-            Err(OpenError::PermissionDenied) => true,
-            verdict => verdict.map(|()| false)?,
-        };
-        let opened = match access {
-            Access::Plain => Self::dlopen(path),
-            Access::Sphal => android::open_in_sphal(path),
-        };
-        opened.map_err(|message| match OpenError::from_message(path, &message) {
-            OpenError::Missing if denied => OpenError::PermissionDenied,
-            error => error,
-        })
+    /// The error is the dynamic linker's message.
+    pub(super) fn dlopen(path: &CStr) -> Result<Self, String> {
+        // SAFETY: running the constructors of the libraries that are configured is a loader's job.
+        unsafe { Self::from_handle(libc::dlopen(path.as_ptr(), FLAGS)) }
+            .ok_or_else(|| linker_error().unwrap_or_default())
     }
 
-    pub(super) fn dlopen(path: &Path) -> Result<Self, String> {
-        // SAFETY: running the constructors of the libraries that are configured is a loader's job.
-        match unsafe { unix::Library::open(Some(path.as_os_str()), FLAGS) } {
-            Ok(library) => Ok(Self(ManuallyDrop::new(library))),
-            // Its own text leaves out the system's reason.
-            Err(libloading::Error::DlOpen { source }) => Err(source.to_string()),
-            Err(error) => Err(error.to_string()),
+    /// The library of this path, if the process has it already.
+    pub fn already_open(path: &Path) -> Option<Self> {
+        let path = CString::new(path.as_os_str().as_bytes()).ok()?;
+        // SAFETY: this loads nothing.
+        unsafe {
+            Self::from_handle(libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD))
         }
     }
 
     /// # Safety
-    /// `handle` is NULL or came from the dynamic linker.
+    /// `handle` is NULL, or came from the dynamic linker and is never closed.
     pub(super) unsafe fn from_handle(handle: *mut c_void) -> Option<Self> {
-        // SAFETY: as above.
-        (!handle.is_null())
-            .then(|| Self(ManuallyDrop::new(unsafe { unix::Library::from_raw(handle) })))
-    }
-
-    /// The program and the libraries whose symbols all others see first.
-    pub fn global() -> Option<Self> {
-        // SAFETY: this opens nothing new.
-        unsafe { Self::from_handle(libc::dlopen(std::ptr::null(), FLAGS)) }
+        (!handle.is_null()).then_some(Self(handle as usize))
     }
 
     /// Searches the library, then the libraries that it needs.
-    pub fn function(&self, name: &str) -> Option<Function> {
-        // SAFETY: the symbol is taken as a bare address.
-        Function::new(unsafe { self.0.get::<*mut c_void>(name) }.ok()?.into_raw())
+    pub fn function(&self, name: &CStr) -> Option<Function> {
+        // SAFETY: the handle is open, and the symbol is taken as a bare address.
+        let function = Function::new(unsafe { libc::dlsym(self.0 as _, name.as_ptr()) });
+        if function.is_none() {
+            // Or the program's next `dlerror` would get our message.
+            // SAFETY: takes no argument.
+            undisturbed(|| unsafe { libc::dlerror() });
+        }
+        function
     }
+}
+
+/// A function of one of the system's own libraries.
+pub(super) fn system_function(library: &CStr, name: &CStr) -> Option<Function> {
+    Library::dlopen(library).ok()?.function(name)
+}
+
+/// Why this thread's last call to the dynamic linker failed, in English.
+pub(super) fn linker_error() -> Option<String> {
+    // SAFETY: `dlerror` gives NULL or a C string, which is copied at once.
+    undisturbed(|| unsafe {
+        let message = libc::dlerror();
+        (!message.is_null()).then(|| CStr::from_ptr(message).to_string_lossy().into())
+    })
 }

@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::OpenError;
+use super::open_error::OpenError;
 
 /// `e_machine` for this build, where it is a processor that we know.
 const MACHINE: Option<u64> = match std::env::consts::ARCH.as_bytes() {

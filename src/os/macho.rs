@@ -1,14 +1,16 @@
 //! What an address points at, on macOS.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, OsStr, c_void};
 use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::{iter, slice};
 
-const LC_ID_DYLIB: u32 = 0xD;
+use super::library::Library;
+use crate::api::Function;
+
 const LC_SEGMENT_64: u32 = 0x19;
 const LC_FUNCTION_STARTS: u32 = 0x26;
-const VM_PROT_EXECUTE: i32 = 4;
 
 /// `mach_header_64`.
 #[repr(C)]
@@ -18,7 +20,7 @@ struct Header {
     rest: [u32; 3],
 }
 
-/// `load_command`, with which each of the next three begins.
+/// `load_command`, with which each of the next two begins.
 #[repr(C)]
 struct Command {
     kind: u32,
@@ -38,13 +40,6 @@ struct Segment {
     protection: i32,
 }
 
-/// The start of `dylib_command`.
-#[repr(C)]
-struct Identity {
-    command: Command,
-    name_offset: u32,
-}
-
 /// `linkedit_data_command`.
 #[repr(C)]
 struct LinkerData {
@@ -57,66 +52,82 @@ unsafe extern "C" {
     fn _NSGetMachExecuteHeader() -> *const c_void;
 }
 
-/// A loaded library or program.
-#[derive(Clone, Copy)]
-pub struct Image {
+/// A loaded library or program. It stays loaded for `'a`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Image<'a> {
     header: usize,
-    path: &'static Path,
+    path: &'a Path,
 }
 
-impl Image {
-    pub fn containing(address: usize) -> Option<Self> {
-        let info = super::describe(address)?;
-        // SAFETY: dyld's name for a loaded image.
-        let path = unsafe { super::path_from(info.dli_fname) };
-        Some(Self { header: info.dli_fbase as usize, path })
+impl Image<'static> {
+    /// The library, or program, that this code is part of.
+    pub fn own() -> Option<Self> {
+        // SAFETY: the value can't outlive the code that uses it.
+        unsafe { Self::containing(describe as *const () as usize) }
     }
 
     pub fn program() -> Option<Self> {
-        // SAFETY: takes no argument.
-        Self::containing(unsafe { _NSGetMachExecuteHeader() } as usize)
+        // SAFETY: the program is never unloaded.
+        unsafe { Self::containing(_NSGetMachExecuteHeader() as usize) }
+    }
+}
+
+impl<'a> Image<'a> {
+    /// # Safety
+    /// Whatever is loaded at this address stays loaded for `'a`.
+    pub unsafe fn containing(address: usize) -> Option<Self> {
+        let info = describe(address).filter(|info| !info.dli_fname.is_null())?;
+        // SAFETY: dyld's name for the image, which lives as long as that does.
+        let path = OsStr::from_bytes(unsafe { CStr::from_ptr(info.dli_fname) }.to_bytes());
+        Some(Self { header: info.dli_fbase as usize, path: path.as_ref() })
     }
 
-    pub fn path(&self) -> &'static Path {
+    pub fn path(&self) -> &'a Path {
         self.path
     }
 
-    /// For a library in dyld's shared cache, this takes in others of the cache, but none outside.
-    pub fn span(&self) -> Range<usize> {
-        self.header..self.segments().map(|(span, _)| span.end).max().unwrap_or(self.header)
+    pub fn contains(&self, address: usize) -> bool {
+        self.segments().any(|(span, _)| span.contains(&address))
     }
 
     /// Whether the address is mapped executable, as constants and strings are too.
     pub fn is_executable(&self, address: usize) -> bool {
         self.segments().any(|(span, segment)| {
-            segment.protection & VM_PROT_EXECUTE != 0 && span.contains(&address)
+            segment.protection & libc::VM_PROT_EXECUTE != 0 && span.contains(&address)
         })
     }
 
-    /// The unwind table can't tell: it has one entry for a run of functions that unwind alike.
-    pub fn starts_function(&self, address: usize) -> bool {
-        match self.function_starts() {
-            Some(mut starts) => starts.find(|&start| start >= address) == Some(address),
-            None => self.is_executable(address) && super::starts_symbol(address),
-        }
+    /// Whether a function starts at this address, if the linker has left its list of them.
+    pub fn starts_function(&self, address: usize) -> Option<bool> {
+        Some(self.function_starts()?.find(|&start| start >= address) == Some(address))
     }
 
-    /// Mach-O has no symbol versions, which leaves the install name as the only sign.
-    pub fn poses_as_loader(&self) -> bool {
-        let name = self.install_name().and_then(Path::file_name);
-        name.is_some_and(|name| name.as_encoded_bytes().starts_with(b"libOpenCL"))
+    /// The function that this image itself exports under the name.
+    pub fn export(&self, name: &CStr) -> Option<Function> {
+        let function = Library::already_open(self.path)?.function(name)?;
+        self.contains(function.address()).then_some(function)
     }
 
-    /// Another copy, whatever it has been renamed to, is caught by its install name.
-    pub fn is_clmux(&self) -> bool {
-        Self::own().is_some_and(|own| own.header == self.header)
+    /// The name of the function that starts at this address.
+    pub fn names_at(&self, address: usize) -> impl Iterator<Item = &'a CStr> {
+        let is_exact = |info: &libc::Dl_info| info.dli_saddr as usize == address;
+        let info = describe(address).filter(|info| self.contains(address) && is_exact(info));
+        // SAFETY: a symbol that has an address has a name, in this image.
+        info.map(|info| unsafe { CStr::from_ptr(info.dli_sname) }).into_iter()
+    }
+
+    /// The segment that holds the image's strings.
+    pub fn constants(&self) -> impl Iterator<Item = &'a [u8]> {
+        let text = self.segments().filter(|(_, segment)| segment.name.starts_with(b"__TEXT\0"));
+        // SAFETY: that segment is mapped readable, and never written.
+        text.map(|(span, _)| unsafe { slice::from_raw_parts(span.start as _, span.len()) })
     }
 
     /// # Safety
     /// Commands of this kind begin with a `T`.
-    unsafe fn commands<T: 'static>(&self, kind: u32) -> impl Iterator<Item = &'static T> + use<T> {
+    unsafe fn commands<T: 'a>(&self, kind: u32) -> impl Iterator<Item = &'a T> + use<'a, T> {
         let mut next = self.header + size_of::<Header>();
-        // SAFETY: dyld has validated the header and its commands; nothing is unloaded.
+        // SAFETY: dyld has validated the header and its commands.
         (0..unsafe { &*(self.header as *const Header) }.command_count).filter_map(move |_| unsafe {
             let (address, command) = (next, &*(next as *const Command));
             next += command.size as usize;
@@ -125,7 +136,7 @@ impl Image {
     }
 
     /// Each mapped segment, and where it is. The first starts at the header.
-    fn segments(&self) -> impl Iterator<Item = (Range<usize>, &'static Segment)> {
+    fn segments(&self) -> impl Iterator<Item = (Range<usize>, &'a Segment)> {
         let mut slide = None;
         // SAFETY: that command's layout.
         let segments = unsafe { self.commands::<Segment>(LC_SEGMENT_64) };
@@ -134,16 +145,6 @@ impl Image {
             let start = segment.address.wrapping_add(slide);
             (start..start + segment.length, segment)
         })
-    }
-
-    fn install_name(&self) -> Option<&'static Path> {
-        // SAFETY: that command's layout, and dyld has checked that the string ends inside it.
-        unsafe {
-            let identity = self.commands::<Identity>(LC_ID_DYLIB).next()?;
-            Some(super::path_from(
-                (&raw const *identity as usize + identity.name_offset as usize) as _,
-            ))
-        }
     }
 
     /// The linker's list, which stripping keeps: ULEB128 steps from the header, up to a step of 0.
@@ -165,4 +166,11 @@ impl Image {
             (step != 0).then_some(address)
         }))
     }
+}
+
+/// What `dladdr` knows of an address.
+fn describe(address: usize) -> Option<libc::Dl_info> {
+    let mut info = std::mem::MaybeUninit::uninit();
+    // SAFETY: the address is not read, and `info` is filled on success.
+    unsafe { (libc::dladdr(address as _, info.as_mut_ptr()) != 0).then(|| info.assume_init()) }
 }

@@ -1,43 +1,49 @@
-//! Reading a driver's memory without trusting that it is there.
+//! Reading someone else's memory without trusting that it is there.
+//!
+//! The system may refuse to say whether an address is good. Then it is believed, as every other
+//! loader believes it.
 
-use std::io::{PipeReader, PipeWriter};
-use std::os::fd::AsRawFd;
+use super::system;
+use super::thread::{keeping_errno, undisturbed};
 
 /// No system has smaller pages, so access can't change inside such a block.
 const BLOCK: usize = 4096;
 
-/// Tests addresses by having the kernel copy a byte into a pipe: where a read would crash, that
-/// only fails. Made for one short job, since what it has learnt goes stale.
-#[derive(Default)]
-pub struct Memory {
-    pipe: Option<(PipeReader, PipeWriter)>,
-    readable_blocks: Vec<usize>,
+/// Nothing is mapped below this address.
+pub const LOWEST_ADDRESS: usize = BLOCK;
+
+/// Fills `bytes` from `address`. Gives false if any of that memory can't be read.
+///
+/// # Safety
+/// No other thread unmaps or writes that memory meanwhile, and it is readable if the system won't
+/// say.
+pub unsafe fn read(address: usize, bytes: &mut [u8]) -> bool {
+    let Some(end) = address.checked_add(bytes.len()) else { return false };
+    let later_blocks = (address / BLOCK + 1..end.div_ceil(BLOCK)).map(|block| block * BLOCK);
+    let is_readable = [address].into_iter().chain(later_blocks).all(may_be_readable);
+    if is_readable {
+        // SAFETY: just checked, and as above.
+        unsafe { bytes.as_mut_ptr().copy_from(address as *const u8, bytes.len()) };
+    }
+    is_readable
 }
 
-impl Memory {
-    pub fn is_readable(&mut self, address: usize) -> bool {
-        let block = address / BLOCK;
-        if block == 0 || self.readable_blocks.contains(&block) {
-            return block != 0;
-        }
-        // A fresh pipe now and then, so that it never fills and blocks.
-        if self.pipe.is_none() || self.readable_blocks.len().is_multiple_of(256) {
-            self.pipe = std::io::pipe().ok();
-        }
-        // Out of file descriptors, believing the driver beats losing it.
-        let Some((_, writer)) = &self.pipe else { return true };
-        // SAFETY: the kernel checks the address.
-        let readable = unsafe { libc::write(writer.as_raw_fd(), address as _, 1) } == 1;
-        if readable {
-            self.readable_blocks.push(block);
-        }
-        readable
-    }
+/// The word at `address`, unless it can't be read.
+///
+/// # Safety
+/// As for [`read`].
+pub unsafe fn word(address: usize) -> Option<usize> {
+    let mut bytes = [0; size_of::<usize>()];
+    // SAFETY: as above.
+    unsafe { read(address, &mut bytes) }.then(|| usize::from_ne_bytes(bytes))
+}
 
-    /// The `index`th word from `address`, if it is aligned and readable.
-    pub fn word(&mut self, address: usize, index: usize) -> Option<usize> {
-        let word = (address as *const usize).wrapping_add(index);
-        // SAFETY: checked on this line.
-        (word.is_aligned() && self.is_readable(word as usize)).then(|| unsafe { word.read() })
-    }
+/// False only if the address certainly can't be read.
+pub fn may_be_readable(address: usize) -> bool {
+    address >= LOWEST_ADDRESS && keeping_errno(|| system::is_readable(address)) != Some(false)
+}
+
+/// Whether the processor may run what is at this address, if the system will say. This is slow.
+pub fn is_executable(address: usize) -> Option<bool> {
+    undisturbed(|| system::is_executable(address))
 }

@@ -6,6 +6,13 @@ use std::path::Path;
 pub enum OpenError {
     Missing,
     MissingDependency(String),
+    /// The process has this library, but without a symbol version that the driver needs.
+    OldDependency {
+        library: String,
+        version: String,
+    },
+    /// The driver refers to this symbol, and nothing defines it.
+    UnresolvedSymbol(String),
     WrongArchitecture,
     PermissionDenied,
     /// Android's linker keeps the library from this namespace.
@@ -20,6 +27,14 @@ pub enum OpenError {
 impl OpenError {
     pub(super) fn from_message(library: &Path, message: &str) -> Self {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
+        if let Some((library, rest)) = message.split_once(": version `")
+            && let Some((version, _)) = rest.split_once("' not found")
+        {
+            return Self::OldDependency { library: library.into(), version: version.into() };
+        }
+        if let Some(symbol) = unresolved_symbol(message) {
+            return Self::UnresolvedSymbol(symbol.into());
+        }
         match missing_file(message) {
             // Where the name differs, the library was found and something that it needs was not.
             Some(name) if name != library.to_string_lossy() => Self::MissingDependency(name.into()),
@@ -45,6 +60,14 @@ fn missing_file(message: &str) -> Option<&str> {
     FORMS
         .iter()
         .find_map(|(before, after)| Some(message.split_once(before)?.1.split_once(after)?.0))
+}
+
+fn unresolved_symbol(message: &str) -> Option<&str> {
+    const BEFORE: [&str; 4] =
+        ["undefined symbol: ", "cannot locate symbol \"", "Symbol not found: ", "flat namespace '"];
+    let after = BEFORE.iter().find_map(|before| Some(message.split_once(before)?.1));
+    let from_musl = || message.strip_suffix(": symbol not found")?.rsplit(' ').next();
+    after.and_then(|rest| rest.split([',', '"', '\'', '\n']).next()).or_else(from_musl)
 }
 
 #[cfg(test)]
@@ -85,6 +108,14 @@ mod tests {
             ("/l.so: cannot open shared object file: Permission denied", PermissionDenied),
             ("dlopen(/l.so, 0x0005): tried: '/l.so' (no such file)", Missing),
             ("library \"/l.so\" needed by \"a\" is not accessible for the namespace", Inaccessible),
+            ("/l.so: undefined symbol: f, version V_1", UnresolvedSymbol("f".into())),
+            ("Error relocating /l.so: f: symbol not found", UnresolvedSymbol("f".into())),
+            ("cannot locate symbol \"f\" referenced by \"/l.so\"", UnresolvedSymbol("f".into())),
+            ("Symbol not found: _f\n  Referenced from: /l.so", UnresolvedSymbol("_f".into())),
+            (
+                "/c++.so: version `V_9' not found (required by /l.so)",
+                OldDependency { library: "/c++.so".into(), version: "V_9".into() },
+            ),
             ("/l.so: invalid ELF header", Other("/l.so: invalid ELF header".into())),
         ] {
             assert_eq!(OpenError::from_message("/l.so".as_ref(), message), expected);

@@ -1,26 +1,38 @@
 /* The one configurable fake driver. Each function records its arguments and returns the driver's id.
  *
  * What it is     name= id=0 version=3.0 suffix=MOCK platforms=1 gpus=0 cpus=1 others=0
- *                kind=icd1 | icd2 | direct (integer platform and device handles, no tables)
+ *                kind=icd2 | direct (integer platform and device handles, no tables)
  *                | adreno (direct, with an ICD entry point that lies) | lazy (starts in its lookup)
  *                extension=NAME   a function that its lookups know
- *                tables=2         objects use a second table;  tables=heap  its table is allocated
+ *                one_device       a context takes no more than that, as in clvk
+ *                differs          each ICD 2 platform has a clFlush of its own, which adds its index
+ *                object=integer | wide | counter    what a direct driver's other handles are: two
+ *                                 sizes of integer, or an object that starts with a number
  * Its table      empty=A,B        these functions are missing
- *                length=N end=unmapped | protected | junk | data | rodata | middle
+ *                tables=2 | 2heap    objects other than platforms and devices use a second table,
+ *                                 which is static or allocated;  tables=heap  its only one is allocated
+ *                length=N end=unmapped | protected | junk | data | heap | rodata | middle | vendor
  *                marker=SLOT      that slot, by its number, holds -1
  *                bound            filled with the exported names, which a loader's then capture
+ *                alias            clRetainDeviceEXT's slot holds the loader's clRetainDevice
+ *                generated=mapped | hidden | static    its slots point at code made at run time: in
+ *                                 new pages, in pages that can't be read, or in its own data
+ *                old_loaders      an ICD 2 driver's own table works, as loaders of ICD 1 need
  * Its faults     fault=null_platform | null_table | wild_platform | wild_table | repeats | shrinks
  *                | grows | overflows | huge_count | error | none | first_tag | second_tag | no_get
  *                | no_set | forgets_data | silent | huge_text | unterminated | no_suffix
  *                | unlisted_icd | hidden_entry | devices_error | calls_itself | lists_by_export
  *                | crash | hang
- *                when=load | list | devices    when it crashes, hangs, calls back or sleeps
- *                calls=FUNCTION   calls the loader then;  sleep=MILLISECONDS
+ *                when=load | list | devices    when it crashes, hangs or does one of these:
+ *                calls=FUNCTION   calls the loader;  on_thread  does so on a thread that it waits for
+ *                meets            calls the program's in_driver();  sleep=MILLISECONDS
  *                chatty           prints when it is loaded, listed and asked for devices
  * Compiler flags -DEXPORTS=12 | 31  export the API of OpenCL 1.2, or all of it
+ *                -DLOADER         has a loader's strings
  *                -DEXPORT_ENTRY -DNO_LOOKUP -DNO_INFO -DUNRESOLVED -DQUALCOMM */
 #include "api.h"
 #include "options.h"
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -39,19 +51,28 @@ static void *functions[SLOTS], *static_table[SLOTS], *second_table[SLOTS], *vtab
 static int is_direct, is_started, gpus, cpus, device_count, platform_count, id;
 static cl_int list_platforms(cl_uint, cl_platform_id *, cl_uint *);
 
+static void (*in_driver)(void);
+static void *loader_function;
+
+static void *call_loader(void *unused) {
+    cl_uint count;
+    if (IS("calls", "clGetPlatformIDs")) ((clGetPlatformIDs_type)loader_function)(0, NULL, &count);
+    if (IS("calls", "clGetExtensionFunctionAddress")) ((clGetExtensionFunctionAddress_type)loader_function)("clAnyMOCK");
+    if (IS("calls", "clGetDeviceIDs")) ((clGetDeviceIDs_type)loader_function)(NULL, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
+    if (IS("calls", "clRetainDevice") && ((clRetainDevice_type)loader_function)(control->device) != id) abort();
+    return NULL;
+}
+
 static void event(const char *when) {
     if (HAS("chatty")) printf("%s: %s\n", TEXT("name", "mock"), when), fflush(stdout);
     if (!IS("when", when)) return;
     if (IS("fault", "crash")) *(volatile int *)0 = 0;
     while (IS("fault", "hang")) pause();
     usleep(1000 * NUMBER("sleep", 0));
-    if (!HAS("calls")) return;
-    void *function = dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), TEXT("calls", ""));
-    cl_uint count;
-    if (IS("calls", "clGetPlatformIDs")) ((clGetPlatformIDs_type)function)(0, NULL, &count);
-    if (IS("calls", "clGetExtensionFunctionAddress")) ((clGetExtensionFunctionAddress_type)function)("clAnyMOCK");
-    if (IS("calls", "clGetDeviceIDs")) ((clGetDeviceIDs_type)function)(NULL, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
-    if (IS("calls", "clRetainDevice") && ((clRetainDevice_type)function)(control->device) != id) abort();
+    if (in_driver) in_driver();
+    pthread_t thread;
+    if (!HAS("on_thread")) call_loader(NULL);
+    else if (pthread_create(&thread, NULL, call_loader, NULL) || pthread_join(thread, NULL)) abort();
 }
 
 static void *platform_handle(int p) { return is_direct ? (void *)(uintptr_t)(0x7fff0000 + p) : &platforms[p].self; }
@@ -73,7 +94,7 @@ static int platform_index(const void *handle) {
 
 static uintptr_t record(int slot, const uint64_t *arguments) {
     control->slot = slot;
-    memcpy(control->arguments, arguments, facts[slot].count * sizeof *arguments);
+    for (int i = 0; i < facts[slot].count; i++) control->arguments[i] = arguments[i];
     if (facts[slot].status >= 0 && arguments[facts[slot].status]) *(cl_int *)(uintptr_t)arguments[facts[slot].status] = id;
     return id;
 }
@@ -152,14 +173,21 @@ static cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info name,
     return answer(&control->device, sizeof(void *), size, value, size_ret);
 }
 
-/* Makes its one sub-device at the address that the first property gives. */
+/* Makes its one sub-device at the address that the first property gives, if the second says that it is one. */
 static cl_int create_sub_devices(cl_device_id device, const cl_device_partition_property *properties, cl_uint entries, cl_device_id *list, cl_uint *count_ret) {
     if (control->is_recording || !list) return recording_clCreateSubDevices(device, properties, entries, list, count_ret);
     list[0] = (cl_device_id)properties[0];
-    if (!is_direct) *(struct object *)list[0] = platforms[0].object;
+    if (properties[1]) *(struct object *)list[0] = platforms[0].object;
     if (count_ret) *count_ret = 1;
     return CL_SUCCESS;
 }
+
+static cl_context create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices, error_callback notify, void *data, cl_int *status) {
+    if (HAS("one_device") && count > 1) return *status = CL_INVALID_DEVICE, NULL;
+    return recording_clCreateContext(properties, count, devices, notify, data, status);
+}
+
+static cl_int flush_on_second_platform(cl_command_queue queue) { return id + 1; }
 
 static cl_int extension_function(void) { return id; }
 
@@ -167,6 +195,7 @@ static void *get_function_address(cl_platform_id platform, const char *name) {
 #ifndef NO_LOOKUP
     if (HAS("bound") && !strcmp(name, "clGetExtensionFunctionAddress")) return clGetExtensionFunctionAddress;
 #endif
+    if (HAS("differs") && platform_index(platform) && !strcmp(name, "clFlush")) return flush_on_second_platform;
     return slot_named(name) < 0 ? NULL : functions[slot_named(name)];
 }
 
@@ -181,7 +210,7 @@ static cl_int set_dispatch_data(cl_platform_id handle, void *data) {
 static void *look_up(const char *name) {
     if (IS("kind", "lazy")) is_started = 1;
     if (!is_started) return NULL;
-    if (IS("extension", name)) return extension_function;
+    if (!strcmp(TEXT("extension", ""), name)) return extension_function;
     if (is_direct) return NULL;
 #ifdef EXPORTS
     if (!strcmp(name, "clIcdGetPlatformIDsKHR") && IS("fault", "lists_by_export")) return clGetPlatformIDs;
@@ -249,6 +278,36 @@ cl_int clEnqueueRecordingQCOM(void *queue) { return id; }
 cl_int clEnqueueRecordingSVMQCOM(void *queue) { return id; }
 #endif
 
+#ifdef LOADER
+const char *loader_variable = "OCL_ICD_VENDORS";
+#endif
+
+/* Newer Adreno exports this, and has it in the slot after OpenCL 3.0's last. */
+cl_int qCLDrvAPI_clCreateBufferFromImageQCOM(void) { abort(); }
+
+/* Replaces each function by a jump to it. */
+static void generate(void **slots) {
+    static char own_data[2 * PAGE];
+    char *pages = IS("generated", "static") ? (char *)((uintptr_t)(own_data + PAGE) & -PAGE)
+                                            : mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (int slot = 0; slot < SLOTS; slot++) {
+#ifdef __aarch64__
+        const char before[8] = "\x50\0\0\x58\0\x02\x1f\xd6"; /* ldr x16, after; br x16 */
+#elif defined __x86_64__
+        const char before[2] = "\x48\xb8"; /* mov rax */
+#else
+        const char before[1] = "\xb8"; /* mov eax */
+#endif
+        char *code = memcpy(pages + 32 * slot, before, sizeof before);
+        memcpy(code + sizeof before, &slots[slot], sizeof *slots);
+        memcpy(code + sizeof before + sizeof *slots, "\xff\xe0", 2); /* jmp rax */
+        if (slots[slot]) slots[slot] = code;
+    }
+    __builtin___clear_cache(pages, pages + PAGE);
+    if (mprotect(pages, PAGE, IS("generated", "hidden") ? PROT_EXEC : PROT_READ | PROT_EXEC)) abort();
+    if (!IS("generated", "hidden") && !IS("generated", "static") && !IS("generated", "mapped")) abort();
+}
+
 #ifdef UNRESOLVED
 void nobody_defines_this(void);
 void never_called(void) { nobody_defines_this(); }
@@ -264,6 +323,8 @@ static void **make_table(void **source) {
     for (int i = 0; i < SLOTS; i++) end[i] = abort;
     if (IS("end", "junk")) end[0] = (void *)(uintptr_t)0x21216b6e756a2121;
     if (IS("end", "data")) end[0] = vtable;
+    if (IS("end", "heap")) end[0] = malloc(64);
+    if (IS("end", "vendor")) end[0] = qCLDrvAPI_clCreateBufferFromImageQCOM;
     if (IS("end", "rodata")) end[0] = "a string";
     if (IS("end", "middle")) end[0] = (char *)list_platforms + 4;
     if (IS("end", "protected")) mprotect(end, PAGE, PROT_NONE);
@@ -285,11 +346,18 @@ __attribute__((constructor)) static void load(void) {
     functions[SLOT_clGetDeviceIDs] = get_device_ids;
     functions[SLOT_clGetDeviceInfo] = get_device_info;
     functions[SLOT_clGetCommandQueueInfo] = get_queue_info;
+    functions[SLOT_clCreateContext] = create_context;
     functions[SLOT_clCreateSubDevices] = create_sub_devices;
     functions[SLOT_clGetExtensionFunctionAddress] = look_up;
     functions[SLOT_clGetExtensionFunctionAddressForPlatform] = look_up_for_platform;
     char empty[256], *rest = (char *)option_text("empty", empty, NULL);
-    while (rest) functions[slot_named(strsep(&rest, ","))] = NULL;
+    while (rest) {
+        int slot = slot_named(strsep(&rest, ","));
+        if (slot < 0) abort();
+        functions[slot] = NULL;
+    }
+    if (HAS("meets") && !(in_driver = dlsym(RTLD_DEFAULT, "in_driver"))) abort();
+    if (HAS("calls")) loader_function = dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), TEXT("calls", ""));
 
     void *slots[SLOTS];
     memcpy(slots, functions, sizeof slots);
@@ -298,21 +366,29 @@ __attribute__((constructor)) static void load(void) {
     EACH_EXPORT(X)
 #undef X
 #endif
+    if (HAS("alias")) slots[SLOT_clRetainDeviceEXT] = dlsym(RTLD_DEFAULT, "clRetainDevice");
+    if (HAS("generated")) generate(slots);
     if (HAS("marker")) slots[NUMBER("marker", 0)] = (void *)-1;
     if (IS("kind", "icd2")) {
         /* An ICD 2 driver's own table is only for old loaders. */
-        for (int slot = 0; slot < SLOTS; slot++) slots[slot] = abort;
+        for (int slot = 0; slot < SLOTS && !HAS("old_loaders"); slot++) slots[slot] = abort;
         if (!IS("fault", "second_tag")) slots[SLOT_clGetPlatformIDs] = ICD2_TAG;
         if (!IS("fault", "first_tag")) slots[SLOT_clUnloadCompiler] = ICD2_TAG;
     }
+    void **second = IS("tables", "2") ? second_table : IS("tables", "2heap") ? malloc(sizeof slots) : NULL;
+    if (second) memcpy(second, slots, sizeof slots);
+    /* A loader that takes an object's function from its platform's table must not get away with it. */
+    for (int slot = 0; second && slot < SLOTS; slot++)
+        if (facts[slot].key >= 0 && strcmp(facts[slot].routing, "Platform") && strcmp(facts[slot].routing, "Device")) slots[slot] = abort;
     void **table = is_direct ? vtable : make_table(slots);
-    memcpy(second_table, slots, sizeof slots);
     for (int p = 0; p < platform_count; p++) {
         struct platform *platform = &platforms[p];
         platform->self.table = table;
         for (int d = 0; d < MAX_DEVICES; d++) platform->devices[d].table = table;
-        platform->object.table = IS("tables", "2") ? second_table : table;
+        platform->object.table = IS("object", "counter") ? (void **)1 : second ? second : table;
         platform->control = (struct control){platform_handle(p), device_handle(p, 0), &platform->object, id};
+        if (IS("object", "integer")) platform->control.object = (void *)0x20001;
+        if (IS("object", "wide")) platform->control.object = (void *)-2;
     }
     if (IS("fault", "null_table")) platforms[0].self.table = NULL;
     if (IS("fault", "wild_table")) platforms[0].self.table = (void **)0x10008;

@@ -1,5 +1,6 @@
 /* The client that most tests drive. Each argument is a step that prints one line. P is the index of
- * a platform, or "null". A step that calls a mock prints what came back: its id, or an error.
+ * a platform, or "null", or "f" and an index for a platform of the loader in OTHER_LOADER, whose
+ * drivers are in the folder OTHER_VENDORS. A step that calls a mock prints what came back: its id, or an error.
  *
  *   platforms            their names            default           the NULL platform's name
  *   ids:ENTRIES          status, count, and whether the array's tail is untouched
@@ -15,8 +16,13 @@
  *   info:QUERY[:SIZE]    clGetICDLoaderInfoOCLICD               unload           clUnloadCompiler
  *   queue:P:NAME:VALUE   clCreateCommandQueueWithProperties, and what the driver got
  *   divide:P:ADDRESS     makes a sub-device at an address ("heap" is one reused block), and uses it
+ *   patch:P              puts a function of ours, which returns 99, in clFinish's slot, and calls it
+ *   repeat:FUNCTION:P    calls it 1,000 times, and says whether all results were the same
+ *   data:P:HOW           makes an ICD 2 object's dispatch data "null", "freed" or "unmapped"
+ *   tableless            clFinish on an object whose first word is NULL
  *   qualcomm:P           Qualcomm's seven functions */
 #include "api.h"
+#include <sys/mman.h>
 
 enum { MAX_PLATFORMS = 5000 };
 static cl_platform_id platforms[MAX_PLATFORMS];
@@ -24,10 +30,23 @@ static cl_uint platform_count;
 
 static int is(const char *word, const char *text) { return word && !strcmp(word, text); }
 
+static cl_platform_id foreign_platform(int index) {
+    static cl_platform_id list[8];
+    if (!list[0]) {
+        char *ours = getenv("OCL_ICD_VENDORS");
+        setenv("OCL_ICD_VENDORS", getenv("OTHER_VENDORS"), 1);
+        ((clGetPlatformIDs_type)dlsym(dlopen(getenv("OTHER_LOADER"), RTLD_NOW), "clGetPlatformIDs"))(8, list, NULL);
+        setenv("OCL_ICD_VENDORS", ours, 1);
+    }
+    if (!list[index]) printf("no platform f%d\n", index), exit(1);
+    return list[index];
+}
+
 static cl_platform_id platform_at(const char *index) {
     static void *wild[4];
     if (is(index, "null")) return NULL;
     if (is(index, "wild")) return (cl_platform_id)wild;
+    if (*index == 'f') return foreign_platform(atoi(index + 1));
     clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
     if ((cl_uint)atoi(index) >= platform_count) printf("no platform %s\n", index), exit(1);
     return platforms[atoi(index)];
@@ -91,8 +110,6 @@ static intptr_t call(int slot, struct control *control, int *is_intact) {
     if (slot == SLOT_clCreateKernel) words[1] = (uintptr_t)text;
     if (slot == SLOT_clBuildProgram || slot == SLOT_clCompileProgram || slot == SLOT_clLinkProgram || slot == SLOT_clCreateProgramWithBuiltInKernels) words[3] = (uintptr_t)text;
 
-    /* A loader may first ask the driver for its devices, which a recording mock wouldn't answer. */
-    if (handle && is(function->routing, "Device")) clGetDeviceInfo(handle, CL_DEVICE_NAME, 0, NULL, NULL);
     control->is_recording = 1, control->slot = -1;
     intptr_t result = callers[slot](address, words);
     control->is_recording = 0;
@@ -125,6 +142,15 @@ static void qualcomm(struct control *control) {
         cl_int result = function(i ? control->object : control->device, &status, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
         printf("%s%d", i ? " " : "", i == 1 ? status : result);
     }
+}
+
+static cl_int profiled_finish(cl_command_queue queue) { return 99; }
+
+static void *spoilt_data(const char *how) {
+    /* A freed block holds the allocator's pointers, and whatever has been allocated there since. */
+    static void *block[SLOTS];
+    for (int slot = 0; slot < SLOTS; slot++) block[slot] = slot % 2 ? (void *)block : (void *)(uintptr_t)0xa5a5a5a5a5a5a5a5;
+    return is(how, "freed") ? block : is(how, "unmapped") ? mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : NULL;
 }
 
 static void step(const char *verb, const char *a, const char *b, const char *c) {
@@ -209,10 +235,24 @@ static void step(const char *verb, const char *a, const char *b, const char *c) 
         control->slot == SLOT_clCreateCommandQueue ? printf("%d with flags %d", status, (int)control->arguments[2]) : printf("%d", status);
     } else if (is(verb, "divide")) {
         static void *block[2];
-        cl_device_partition_property address[] = {is(b, "heap") ? (intptr_t)block : (intptr_t)strtoul(b, NULL, 0), 0};
+        cl_device_partition_property address[] = {is(b, "heap") ? (intptr_t)block : (intptr_t)strtoul(b, NULL, 0), is(b, "heap"), 0};
         cl_device_id device;
         status = clCreateSubDevices(control_at(a)->device, address, 1, &device, NULL);
         printf("%d", status ? status : clReleaseDevice(device));
+    } else if (is(verb, "patch")) {
+        void ***object = control_at(a)->object;
+        (*object)[SLOT_clFinish] = profiled_finish;
+        printf("%d", clFinish((cl_command_queue)object));
+    } else if (is(verb, "repeat")) {
+        struct control *control = control_at(b);
+        int first = call(slot_named(a), control, &is_intact), is_same = 1;
+        for (int i = 1; i < 1000; i++) is_same &= call(slot_named(a), control, &is_intact) == first;
+        printf("%d%s", first, is_same ? "" : " at first");
+    } else if (is(verb, "data")) {
+        ((void **)control_at(a)->object)[1] = spoilt_data(b);
+        printf("%s", b);
+    } else if (is(verb, "tableless")) {
+        printf("%d", clFinish((cl_command_queue)(void *[2]){NULL}));
     } else if (is(verb, "qualcomm")) {
         qualcomm(control_at(a));
     } else {
@@ -222,6 +262,9 @@ static void step(const char *verb, const char *a, const char *b, const char *c) 
 }
 
 int main(int count, char **arguments) {
+#ifdef TAKES_ADDRESSES
+    if ((void *)clFinish != dlsym(RTLD_DEFAULT, "clFinish") || (void *)clFinish == dlsym(RTLD_NEXT, "clFinish")) abort();
+#endif
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (int i = 1; i < count; i++) {
         char *rest = arguments[i], *verb = strsep(&rest, ":"), *a = strsep(&rest, ":"), *b = strsep(&rest, ":");

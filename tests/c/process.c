@@ -1,55 +1,41 @@
 /* Calls the loader at awkward moments in a process's life. The first argument names the moment; a
  * second is the path of constructor.c's library. */
-#include "api.h"
+#include "moment.h"
 #include <malloc.h>
-#include <pthread.h>
 #include <sys/auxv.h>
-#include <unistd.h>
 
 enum { THREADS = 64 };
-static const char *moment;
-static void *loader;
-static clGetPlatformIDs_type get_platforms;
-static clGetPlatformInfo_type get_info;
-static clFinish_type finish;
 static pthread_barrier_t barrier;
+/* Each thread puts its id here just before its first call. The main thread's is first. */
+static atomic_int callers[THREADS], has_met, calls_made;
+static sem_t may_go;
 
-static int is(const char *name) { return !strcmp(moment, name); }
-
-static void open_loader(const char *path) {
-    if (!(loader = dlopen(path, RTLD_NOW))) puts(dlerror()), exit(1);
-    get_platforms = dlsym(loader, "clGetPlatformIDs");
-    get_info = dlsym(loader, "clGetPlatformInfo");
-    finish = dlsym(loader, "clFinish");
+static int call_as(intptr_t index) {
+    callers[index] = thread_id();
+    return working_platforms();
 }
 
-/* How many platforms answer a call on one of their objects. */
-static int working_platforms(void) {
-    cl_platform_id platforms[8];
-    cl_uint count = 0;
-    int working = 0;
-    get_platforms(8, platforms, &count);
-    for (cl_uint i = 0; i < count; i++) {
-        struct control *control;
-        working += !get_info(platforms[i], MOCK_CONTROL, sizeof control, &control, NULL) && finish(control->object) == control->id;
-    }
-    return working;
+/* Keeps the thread that is starting the loader inside the driver until the others have run into it. */
+void in_driver(void) {
+    if (has_met++) return;
+    sem_post(&may_go);
+    for (int i = 0; i < (is("race") ? THREADS : 1); i++)
+        if (callers[i] != thread_id()) wait_until_blocked(&callers[i]);
 }
 
-static void *race(void *unused) {
+static void *race(void *index) {
     pthread_barrier_wait(&barrier);
-    return (void *)(intptr_t)working_platforms();
+    return (void *)(intptr_t)call_as((intptr_t)index);
 }
 
 static void *call_for_ever(void *unused) {
-    for (int expected = working_platforms();;)
+    for (int expected = working_platforms();; calls_made++)
         if (working_platforms() != expected) _exit(3);
 }
 
-static void *call_after_a_pause(void *unused) {
-    pthread_barrier_wait(&barrier);
-    if (is("constructor_first")) usleep(50000);
-    return (void *)(intptr_t)working_platforms();
+static void *call_beside_the_constructor(void *unused) {
+    if (is("constructor_first")) sem_wait(&may_go);
+    return (void *)(intptr_t)call_as(1);
 }
 
 static void at_exit(void) {
@@ -57,11 +43,14 @@ static void at_exit(void) {
     if (is("first_at_exit")) print_loader(loader);
 }
 
-static void linger(void) { usleep(50000); }
+/* Lets the running thread make some calls at this stage of exit. */
+static void linger(void) {
+    for (int before = calls_made; is("running_thread") && calls_made < before + 3;) sched_yield();
+}
 
 void in_constructor(void) {
-    if (is("constructor_first")) pthread_barrier_wait(&barrier), usleep(200000);
-    if (is("constructor_first") || is("thread_first")) printf("constructor: %d\n", working_platforms());
+    if (is("constructor_first")) sem_post(&may_go), wait_until_blocked(&callers[1]);
+    if (is("constructor_first") || is("thread_first")) printf("constructor: %d\n", call_as(0));
 }
 
 void in_destructor(void) {
@@ -81,6 +70,7 @@ int main(int count, char **arguments) {
     pthread_t threads[THREADS];
     void *result;
     moment = arguments[1];
+    sem_init(&may_go, 0, 0);
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (is("setuid")) printf("privileged: %lu\n", getauxval(AT_SECURE));
     open_loader(is("setuid") ? arguments[2] : "libOpenCL.so.1");
@@ -88,13 +78,12 @@ int main(int count, char **arguments) {
     if (is("race")) {
         int total = 0;
         pthread_barrier_init(&barrier, NULL, THREADS);
-        for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, race, NULL);
+        for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, race, (void *)(intptr_t)i);
         for (int i = 0; i < THREADS; i++) pthread_join(threads[i], &result), total += (intptr_t)result;
         printf("total: %d\n", total);
     } else if (is("constructor_first") || is("thread_first")) {
-        pthread_barrier_init(&barrier, NULL, 2);
-        pthread_create(threads, NULL, call_after_a_pause, NULL);
-        if (is("thread_first")) pthread_barrier_wait(&barrier), usleep(100000);
+        pthread_create(threads, NULL, call_beside_the_constructor, NULL);
+        if (is("thread_first")) sem_wait(&may_go);
         if (!dlopen(arguments[2], RTLD_NOW)) return 1;
         pthread_join(threads[0], &result);
         printf("thread: %d\n", (int)(intptr_t)result);

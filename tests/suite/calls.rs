@@ -120,7 +120,18 @@ fn asked_for_devices(drivers: &[(&str, &str)], sort: &str) -> Vec<String> {
 
 cases! {
     a_lone_platform_is_not_asked: assert_eq!(asked_for_devices(&[("a", "")], "devices"), [""; 0]);
-    pocl_is_not_asked: assert!(!asked_for_devices(&[("a", "suffix=POCL"), ("b", "")], "").contains(&"a".into()));
-    pocl_is_asked_on_request: assert!(asked_for_devices(&[("a", "suffix=POCL"), ("b", "")], "devices").contains(&"a".into()));
+    pocl_is_not_asked_beside_a_gpu_or_no_device:
+        assert_eq!(asked_for_devices(&[("a", "suffix=POCL"), ("b", "gpus=1"), ("c", "cpus=0")], ""), ["b", "c"]);
+    pocl_is_asked_beside_a_cpu: assert_eq!(asked_for_devices(&[("a", "suffix=POCL"), ("b", "")], ""), ["b", "a"]);
+    pocl_is_asked_on_request:
+        assert_eq!(asked_for_devices(&[("a", "suffix=POCL"), ("b", "gpus=1")], "devices"), ["a", "b"]);
     sort_none_asks_nobody: assert_eq!(asked_for_devices(&[("a", ""), ("b", "")], "none"), [""; 0]);
+}
+
+#[test]
+fn pocl_with_a_gpu_comes_before_a_cpu() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("intel", "cpus=2");
+    sandbox.driver("pocl", "suffix=POCL gpus=1");
+    assert_eq!(sandbox.platforms(), "pocl intel");
 }

@@ -41,3 +41,22 @@ fn the_report_says_what_is_hidden() {
     );
     assert!(report.contains("device 4: b-other1: hidden"), "{report}");
 }
+
+#[test]
+fn a_long_number_that_is_no_index_is_part_of_a_name() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("RTX3060", "");
+    sandbox.driver("RTX4090", "");
+    for (choice, expected) in
+        [("4090", "RTX4090-cpu0"), ("001", "RTX4090-cpu0"), ("306", "RTX3060-cpu0"), ("90", "-1")]
+    {
+        assert_eq!(sandbox.probe("devices:0:2").env("CLMUX_DEVICES", choice).lines(), [expected]);
+    }
+}
+
+#[test]
+fn a_driver_that_takes_one_device_for_each_context_still_makes_one_from_a_type() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("clvk", "id=4 gpus=2 one_device");
+    assert_eq!(sandbox.probe("from_type:0").env("CLMUX_DEVICES", "gpu").lines(), ["4"]);
+}

@@ -31,7 +31,9 @@ cases! {
     );
     queues_with_plain_properties_use_the_old_call:
         alone_and_beside("queue:0:0:0 queue:0:0x1093:3", &["1 with flags 0", "1 with flags 3"]);
-    queues_with_newer_properties_are_refused: alone_and_beside("queue:0:0x1094:16 queue:0:0x1093:5", &["-59", "-59"]);
+    queues_on_the_device_are_unsupported: alone_and_beside("queue:0:0x1093:5 queue:0:0x1093:13", &["-35", "-35"]);
+    queues_with_invalid_properties_are_refused:
+        alone_and_beside("queue:0:0x1094:16 queue:0:0x1093:4 queue:0:0x1093:8 queue:0:0x7777:1", &["-30"; 4]);
     sub_devices_may_be_integers: alone_and_beside("divide:0:0x1027f01 divide:0:7 divide:0:heap", &["1", "1", "1"]);
     an_address_follows_whoever_reuses_it: assert_eq!(
         with(Some("")).probe("divide:0:heap divide:1:heap divide:0:heap divide:1:heap").lines(),

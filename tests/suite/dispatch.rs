@@ -38,7 +38,40 @@ cases! {
     both_kinds_with_gaps: verify(&["empty=clFlush", "kind=icd2", ""]);
     direct: verify(&[DIRECT]);
     direct_beside_icd1: verify(&[DIRECT, ""]);
+    icd2_with_a_second_table: verify(&["kind=icd2 tables=2", "kind=icd2 tables=2heap"]);
+    direct_beside_heap_tables: verify(&[DIRECT, "tables=2heap", "tables=2heap generated=mapped"]);
+    direct_with_odd_objects: for object in ["integer", "wide", "counter"] {
+        verify(&[&format!("{DIRECT} object={object}")]);
+    };
+    direct_with_integer_objects_beside_an_icd: verify(&[&format!("{DIRECT} object=integer"), ""]);
     direct_beside_all_kinds: verify(&["tables=2", "kind=icd2", DIRECT, "tables=heap empty=clFlush"]);
+}
+
+fn expect(drivers: &[&str], steps: &str, expected: &[&str]) {
+    let sandbox = Sandbox::new();
+    for (index, options) in drivers.iter().enumerate() {
+        sandbox.driver(&format!("d{index}"), &format!("id={} {options}", index + 7));
+    }
+    assert_eq!(sandbox.probe(steps).lines(), expected);
+}
+
+cases! {
+    a_patched_slot_is_followed: expect(&[""], "call:clFinish:0 patch:0", &["7", "99"]);
+    a_slot_that_is_filled_late_is_followed: expect(&["empty=clFinish"], "call:clFinish:0 patch:0", &["-59", "99"]);
+    an_object_with_no_table_is_invalid: expect(&[""], "tableless call:clFinish:0 tableless", &["-36", "7", "-36"]);
+    a_third_busy_driver_takes_over_safely: expect(
+        &["", "kind=icd2", "empty=clFlush", ""],
+        "repeat:clFlush:0 repeat:clFlush:1 repeat:clFlush:2 repeat:clFlush:3 repeat:clFlush:1 repeat:clFlush:0",
+        &["7", "8", "-59", "10", "8", "7"],
+    );
+    icd2_platforms_that_share_a_table_keep_their_own_functions: expect(
+        &["kind=icd2 platforms=2 differs"],
+        "repeat:clFlush:0 repeat:clFlush:1 call:clFlush:0 data:0:null call:clFlush:0",
+        &["7", "8", "7", "null", "7"],
+    );
+    icd2_needs_no_dispatch_data: for how in ["null", "freed", "unmapped"] {
+        expect(&["kind=icd2", ""], &format!("call:clFlush:0 data:0:{how} call:clFlush:0 verify:0"), &["7", how, "7", "128 intact"]);
+    };
 }
 
 fn null_handles(drivers: &[&str]) {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::support::functions::{routed, slot};
-use crate::support::{Sandbox, build};
+use crate::support::{Run, Sandbox, build};
 
 /// A driver `odd` with id 5, and a healthy `good` with id 9.
 fn beside_good(options: &str) -> Sandbox {
@@ -46,7 +46,7 @@ fn skipped(options: &str, reason: &str) {
 cases! {
     several_platforms: accepted("platforms=3", "odd.0 odd.1 odd.2");
     several_icd2_platforms: accepted("platforms=2 kind=icd2", "odd.0 odd.1");
-    unresolved_unused_symbol: accepted("-DUNRESOLVED -Wl,-z,lazy", "odd");
+    icd2_forgets_its_data: accepted("kind=icd2 fault=forgets_data", "odd");
     icd_extension_not_listed: accepted("fault=unlisted_icd", "odd");
     platform_info_only_in_the_table: accepted("-DNO_INFO", "odd");
     entry_point_only_as_a_symbol: accepted("fault=hidden_entry -DEXPORT_ENTRY", "odd");
@@ -78,13 +78,18 @@ cases! {
     icd2_tag_in_the_second_slot_only: skipped("kind=icd2 fault=second_tag", "only one of the two");
     icd2_without_its_getter: skipped("kind=icd2 fault=no_get", "lacks one of the ICD 2");
     icd2_without_its_setter: skipped("kind=icd2 fault=no_set", "lacks one of the ICD 2");
-    icd2_forgets_its_data: skipped("kind=icd2 fault=forgets_data", "dispatch data");
+    unresolved_symbol: skipped("-DUNRESOLVED -Wl,-z,lazy", "nobody_defines_this");
 
     lists_platforms_while_loading: accepted("when=load calls=clGetPlatformIDs", "odd");
     looks_up_while_loading: accepted("when=load calls=clGetExtensionFunctionAddress", "odd");
     lists_platforms_while_listed: accepted("when=list calls=clGetPlatformIDs", "odd");
     uses_the_null_platform_while_listed: accepted("when=list calls=clGetDeviceIDs", "odd");
     uses_its_own_object_while_listed: accepted("when=list calls=clRetainDevice", "odd");
+    its_thread_calls_while_it_loads: accepted("when=load calls=clRetainDevice on_thread", "odd");
+    its_thread_calls_while_it_is_listed: accepted("when=list calls=clRetainDevice on_thread", "odd");
+    its_thread_calls_while_it_is_sorted: accepted("when=devices calls=clRetainDevice on_thread kind=icd2", "odd");
+    its_thread_calls_a_bound_slot: accepted("when=load calls=clRetainDevice on_thread bound -DEXPORTS=31", "odd");
+    its_thread_calls_with_no_table: accepted("when=list calls=clRetainDevice on_thread kind=direct -DEXPORTS=31", "odd");
     lists_platforms_while_sorted: accepted("when=devices calls=clGetPlatformIDs", "odd");
     uses_its_own_object_while_sorted: accepted("when=devices calls=clRetainDevice", "odd");
     slots_bound_to_the_loader: accepted("bound -DEXPORTS=31", "odd");
@@ -92,9 +97,11 @@ cases! {
     calls_its_own_export_with_no_table: accepted("fault=calls_itself kind=direct -DEXPORTS=31", "odd");
     icd2_lists_through_its_own_export: accepted("fault=lists_by_export kind=icd2 -DEXPORTS=31", "odd");
     marker_in_a_direct3d_slot: accepted(&format!("marker={}", slot("clCreateFromD3D10BufferKHR")), "odd");
-    named_like_a_loader: accepted("-Wl,-soname,libOpenCL.so -DEXPORTS=31 -Wl,-Bsymbolic", "odd");
-    named_and_versioned_like_a_loader:
-        accepted("-Wl,-soname,libOpenCL.so -Wl,--default-symver -DEXPORTS=31 -DEXPORT_ENTRY -Wl,-Bsymbolic", "odd");
+    built_as_clvk_is: accepted("-Wl,-soname,libOpenCL.so.1 -Wl,--default-symver -DEXPORTS=31 -Wl,-Bsymbolic", "odd");
+    has_a_loader_s_strings_and_an_icd_s_entry: accepted("-DLOADER -DEXPORTS=31 -DEXPORT_ENTRY", "odd");
+    has_a_loader_s_strings_and_few_exports: accepted("-DLOADER", "odd");
+    links_the_loader_and_has_no_lookup:
+        accepted(&format!("-DEXPORT_ENTRY -DNO_LOOKUP -Wl,--no-as-needed,{}", build::loader().display()), "odd");
     links_the_loader: accepted(&format!("-Wl,--no-as-needed,{}", build::loader().display()), "odd");
 }
 
@@ -143,7 +150,16 @@ cases! {
     table_is_shorter_than_its_version: ends("3.0", 123, "unmapped");
     table_is_shorter_than_its_version_and_ends_in_junk: ends("3.1", 144, "junk");
     table_is_shorter_than_its_version_and_ends_in_data: ends("3.1", 149, "data");
+    table_ends_in_a_pointer_to_the_heap: ends("1.2", 123, "heap");
+    table_goes_on_with_the_vendor_s_functions: ends("3.0", 149, "vendor");
     every_slot_bound_to_the_loader: has_only("bound -DEXPORTS=31", |_| true);
+    bound_with_the_older_hash_table: has_only("bound -DEXPORTS=31 -Wl,--hash-style=sysv", |_| true);
+    junk_in_one_slot_costs_only_that: has_only("version=1.1 marker=123", |index| index != 123);
+    stripped_and_without_unwind_tables: has_only("version=1.1 -fno-asynchronous-unwind-tables -fno-unwind-tables -s", |_| true);
+    generated_code: has_only("version=1.1 generated=mapped", |_| true);
+    generated_code_that_cannot_be_read: has_only("version=1.1 generated=hidden", |_| true);
+    generated_code_in_its_own_data: has_only("version=1.1 generated=static", |_| true);
+    a_slot_holds_another_function_of_the_loader: has_only("alias", |_| true);
 }
 
 #[test]
@@ -165,12 +181,43 @@ cases! {
     file_names_the_loader: names_a_loader(|_| "libOpenCL.so.1".into());
     file_names_a_copy_of_the_loader: names_a_loader(|sandbox| sandbox.copy(build::loader(), "libcopy.so"));
     file_names_a_loader_that_hangs_when_called: names_a_loader(|sandbox| {
-        let flags = "-DEXPORTS=31 -Wl,-soname,libOpenCL-1a2b.so.1 -Wl,--default-symver -Wl,-Bsymbolic";
+        let flags = "-DLOADER -DEXPORTS=31 -Wl,-Bsymbolic";
         sandbox.library("libother.so", &format!("fault=hang when=list {flags}"))
     });
     file_names_a_library_that_only_links_the_loader: names_a_loader(|sandbox| {
         sandbox.layer("client", &format!("-Wl,--no-as-needed,{}", build::loader().display()))
     });
+}
+
+/// A program that isn't position-independent has stubs for the functions whose addresses it takes,
+/// and the driver's references are bound to those.
+#[test]
+fn slots_bound_to_the_program_s_stubs() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("odd", "id=5 bound -DEXPORTS=31");
+    let probe = build::client("tests/c/probe.c", &["-no-pie", "-fno-pie", "-DTAKES_ADDRESSES"]);
+    assert_eq!(sandbox.enter(Run::client(probe)).arg("call:clFinish:0").lines(), ["5"]);
+}
+
+/// As a driver for macOS may link Apple's framework.
+#[test]
+fn a_driver_that_links_another_opencl_does_not_take_its_place() {
+    for (options, expected) in
+        [("-DEXPORT_ENTRY -DNO_LOOKUP", "direct icd"), ("fault=none", "direct")]
+    {
+        let sandbox = Sandbox::new();
+        let direct = sandbox.driver("direct", "kind=direct -DEXPORTS=12 -Wl,-Bsymbolic");
+        let links = format!("{options} -Wl,--no-as-needed,{}", direct.display());
+        sandbox.driver_in("vendors/a.icd", "icd", &links);
+        sandbox.assert_platforms(expected);
+        sandbox.assert_reported("direct", "loaded in");
+    }
+}
+
+#[test]
+#[should_panic = "has no option fault=nul_table"]
+fn a_mistyped_option_fails_the_test() {
+    beside_good("fault=nul_table");
 }
 
 #[test]

@@ -19,6 +19,10 @@ fn expect(layers: &[&str], expected: &[&str]) {
     assert_eq!(under(layers, |sandbox| sandbox.probe("call:clFinish:0")), expected);
 }
 
+fn process(sandbox: &Sandbox) -> Run {
+    sandbox.enter(Run::client(build::compile("tests/c/process.c", &["-rdynamic"])))
+}
+
 fn with(options: &str) -> String {
     format!("{BOTH} {options}")
 }
@@ -45,9 +49,9 @@ cases! {
         under(&["-DNEW leaves", "-DNEW leaves"], |sandbox| sandbox.probe("platforms")),
         ["a", "l1: clDeinitLayer", "l0: clFinish", "l0: clDeinitLayer"],
     );
-    generations_finish_in_order: assert_eq!(
+    older_layers_end_first_by_their_own_exit_handlers: assert_eq!(
         under(&["-DNEW leaves", "-DOLD leaves", "-DNEW leaves"], |sandbox| sandbox.probe("platforms")),
-        ["a", "l2: clDeinitLayer", "l1: clFinish", "l0: clFinish", "l1: atexit", "l0: clFinish", "l0: clDeinitLayer"],
+        ["a", "l1: atexit", "l0: clFinish", "l2: clDeinitLayer", "l1: clFinish", "l0: clFinish", "l0: clDeinitLayer"],
     );
     newer_generation_is_preferred: assert_eq!(
         under(&[&with("chatty leaves")], |sandbox| sandbox.probe("platforms")),
@@ -57,11 +61,15 @@ cases! {
         under(&[&with("chatty leaves")], |sandbox| sandbox.probe("platforms").env("OCL_ICD_FORCE_LEGACY_TERMINATION", "True")),
         ["l0: clInitLayer", "a", "l0: atexit"],
     );
-    late_calls_skip_finished_layers: assert_eq!(
-        under(&["-DNEW", "-DOLD", "-DNEW"], |sandbox| {
-            sandbox.enter(Run::client(build::compile("tests/c/process.c", &["-rdynamic"]))).arg("atexit")
+    layers_see_the_program_s_exit_handlers: assert_eq!(
+        under(&["-DNEW leaves"], |sandbox| process(sandbox).arg("atexit")),
+        ["l0: clFinish", "atexit: 1", "l0: clDeinitLayer"],
+    );
+    later_calls_skip_finished_layers: assert_eq!(
+        under(&["-DNEW leaves", "-DOLD", "-DNEW"], |sandbox| {
+            process(sandbox).arg("destructor").arg(build::shared("tests/c/constructor.c", &[]))
         }),
-        ["l1: clFinish", "atexit: 1"],
+        ["l0: clDeinitLayer", "l1: clFinish", "destructor: 1"],
     );
 }
 

@@ -25,9 +25,13 @@ mod discovery;
 mod dispatch;
 mod drivers;
 mod files;
+mod first_call;
+mod handles;
 mod header;
 mod layers;
 mod macos;
 mod process;
 mod selection;
+#[cfg(target_arch = "x86_64")]
+mod shortcuts;
 mod trace;

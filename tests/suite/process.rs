@@ -30,23 +30,23 @@ fn expect_under_a_layer(moment: &str, options: &str, expected: &[&str]) {
 }
 
 const BOTH: &[&str] = &["constructor: 2", "thread: 2"];
-const SLOW_LISTING: &str = "when=list sleep=300";
+const IN_LISTING: &str = "when=list meets";
 
 /// A driver's references are bound only to a loader that is in the global scope.
 fn race_when_bound(options: &str) {
-    let (_sandbox, run) = at("thread_first", &format!("{SLOW_LISTING} bound {options}"));
+    let (_sandbox, run) = at("thread_first", &format!("{IN_LISTING} bound {options}"));
     assert_eq!(run.env("LD_PRELOAD", "libOpenCL.so.1").lines(), BOTH);
 }
 
 cases! {
-    threads_race: expect("race", "when=list sleep=20", &["total: 128"]);
-    threads_race_on_icd2: expect("race", "kind=icd2", &["total: 128"]);
-    threads_race_under_a_layer: expect_under_a_layer("race", "", &["total: 128"]);
+    threads_race: expect("race", IN_LISTING, &["total: 128"]);
+    threads_race_on_icd2: expect("race", "when=list meets kind=icd2", &["total: 128"]);
+    threads_race_under_a_layer: expect_under_a_layer("race", "when=devices meets", &["total: 128"]);
     constructor_calls_while_a_thread_opens: expect("constructor_first", "", BOTH);
-    constructor_calls_while_a_thread_lists: expect("thread_first", SLOW_LISTING, BOTH);
-    constructor_calls_while_a_thread_sorts: expect("thread_first", "when=devices sleep=100", BOTH);
+    constructor_calls_while_a_thread_lists: expect("thread_first", IN_LISTING, BOTH);
+    constructor_calls_while_a_thread_sorts: expect("thread_first", "when=devices meets", BOTH);
     constructor_race_under_a_layer:
-        expect_under_a_layer("thread_first", "when=devices sleep=100 version=1.1 length=93 end=middle", BOTH);
+        expect_under_a_layer("thread_first", "when=devices meets version=1.1 length=93 end=middle", BOTH);
     constructor_race_with_bound_slots: race_when_bound("-DEXPORTS=31");
     constructor_race_with_an_export_in_an_icd2_table: race_when_bound("kind=icd2");
     call_from_atexit: expect("atexit", "", &["atexit: 2"]);
@@ -64,17 +64,20 @@ cases! {
 /// With one driver, the constructor's thread may get to publish while the other still lists.
 #[test]
 fn constructor_race_on_a_lone_driver() {
-    for _ in 0..5 {
-        let (sandbox, run) = at("thread_first", SLOW_LISTING);
-        std::fs::remove_file(sandbox.path("vendors/b.icd")).unwrap();
-        assert_eq!(run.lines(), ["constructor: 1", "thread: 1"]);
-    }
+    let (sandbox, run) = at("thread_first", IN_LISTING);
+    std::fs::remove_file(sandbox.path("vendors/b.icd")).unwrap();
+    assert_eq!(run.lines(), ["constructor: 1", "thread: 1"]);
 }
 
-#[test]
-fn racing_threads_list_a_driver_once() {
-    let (_sandbox, run) = at("race", "chatty");
-    assert_eq!(run.lines().iter().filter(|line| *line == "a: list").count(), 1);
+/// How often the driver says this while 64 threads run into it.
+fn said_in_a_race(when: &str) -> usize {
+    let (_sandbox, run) = at("race", &format!("chatty meets when={when}"));
+    run.lines().iter().filter(|line| **line == format!("a: {when}")).count()
+}
+
+cases! {
+    racing_threads_list_a_driver_once: assert_eq!(said_in_a_race("list"), 1);
+    racing_threads_count_each_type_of_device_once: assert_eq!(said_in_a_race("devices"), 3);
 }
 
 #[test]

@@ -44,6 +44,10 @@ impl Run {
         self
     }
 
+    pub fn uncapped(self) -> Self {
+        Self { memory: None, ..self }
+    }
+
     pub fn arg(self, argument: impl AsRef<OsStr>) -> Self {
         self.args([argument])
     }

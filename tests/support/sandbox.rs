@@ -86,6 +86,10 @@ impl Sandbox {
     }
 
     pub fn mock(&self, source: &str, relative: impl AsRef<Path>, options: &str) -> PathBuf {
+        let text = fs::read_to_string(Path::new(build::ROOT).join(source)).unwrap();
+        for word in options.split_whitespace() {
+            assert!(is_known(word, &text), "{source} has no option {word}");
+        }
         let (flags, options): (Vec<_>, Vec<_>) =
             options.split_whitespace().partition(|word| word.starts_with('-'));
         self.configure(&build::shared(source, &flags), relative, &options.join(" "))
@@ -161,5 +165,19 @@ impl Sandbox {
     /// What `clmuxGetReport` gives.
     pub fn report(&self) -> String {
         self.probe("report").lines().join("\n")
+    }
+}
+
+/// Whether a mock's source looks at this option, and at its value if it is one of a few.
+/// A mistyped option would otherwise leave a healthy mock, on which any test passes.
+fn is_known(option: &str, source: &str) -> bool {
+    let (name, value) = option.split_once('=').unwrap_or((option, ""));
+    let is_quoted = |word: &str| source.contains(&format!("\"{word}\""));
+    match name.strip_prefix("-D") {
+        Some(name) => source.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == name),
+        None if name.starts_with('-') => true,
+        None => {
+            is_quoted(name) && (!source.contains(&format!("IS(\"{name}\"")) || is_quoted(value))
+        }
     }
 }

@@ -5,8 +5,7 @@ mod word;
 use std::fmt::{self, Write};
 use std::time::{Duration, Instant};
 
-use once_cell::sync::OnceCell;
-use parking_lot::Mutex;
+use once_cell::race::OnceBox;
 
 use super::Layer;
 use crate::api::status::{CL_SUCCESS, Status};
@@ -19,14 +18,22 @@ use word::{Style, Styled, Word};
 struct Tracer {
     beneath: &'static LiveTable,
     mode: Trace,
-    /// Locked only to write a finished line, never during a call.
-    output: Mutex<Output>,
+    output: Output,
 }
 
-static TRACER: OnceCell<Tracer> = OnceCell::new();
+static TRACER: OnceBox<Tracer> = OnceBox::new();
 
-pub fn start(beneath: &'static LiveTable, mode: Trace, output: Output) -> Layer {
-    TRACER.get_or_init(|| Tracer { beneath, mode, output: Mutex::new(output) });
+pub fn is_wanted(settings: &crate::settings::Settings) -> bool {
+    settings.trace.is_some()
+}
+
+pub fn start(
+    beneath: &'static LiveTable,
+    settings: &crate::settings::Settings,
+    output: Output,
+) -> Layer {
+    let mode = settings.trace.unwrap_or(Trace::Errors);
+    TRACER.get_or_init(|| Box::new(Tracer { beneath, mode, output }));
     Layer::built_in(traced)
 }
 
@@ -46,7 +53,7 @@ struct Shape {
 #[inline(never)]
 unsafe fn trace(shape: &Shape, arguments: &mut [u64]) -> u64 {
     // SAFETY: `start` sets the tracer before it hands out any function that calls this.
-    let tracer = unsafe { TRACER.get_unchecked() };
+    let tracer = unsafe { TRACER.get().unwrap_unchecked() };
     // The status is wanted even where the program doesn't ask for it.
     let (mut spare, mut errcode_ret) = (CL_SUCCESS, std::ptr::null_mut());
     let last = arguments.last_mut().filter(|_| shape.has_errcode);
@@ -71,8 +78,7 @@ unsafe fn trace(shape: &Shape, arguments: &mut [u64]) -> u64 {
         }
         let took = began.map(|began| began.elapsed());
         if let Ok(line) = shape.line(arguments, result, status.map(Status), took) {
-            // There is nowhere to report that the trace can't be written.
-            let _ = tracer.output.lock().write_all(line.as_bytes());
+            tracer.output.write(line.as_bytes());
         }
     }
     result

@@ -1,0 +1,186 @@
+//! Works out whose a handle is, and which function serves it, from the table that it points at.
+
+use super::platforms::Platforms;
+use crate::address_map::AddressMap;
+use crate::api::{Function, Slot};
+use crate::driver::{DriverTable, ICD_ENTRY, LOOKUP, Platform, Verdict};
+use crate::os::{Image, memory};
+
+pub struct Finding {
+    /// `None` if the driver lacks it.
+    pub function: Option<Function>,
+    /// Where the function is for every handle with the same key, if there is such a place.
+    pub place: Option<Place>,
+    /// Whether the key is one of a few that last as long as their driver.
+    pub is_lasting: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Place {
+    /// At this address, in the driver's table.
+    Slot(usize),
+    /// It is always the same function.
+    Fixed,
+}
+
+impl Finding {
+    fn for_this_call(function: Option<Function>) -> Self {
+        Self { function, place: None, is_lasting: false }
+    }
+}
+
+/// `first_word` is what the handle points at, unless it is no address. Gives `None` for a handle
+/// that can't be anyone's.
+pub unsafe fn examine(
+    slot: Slot,
+    handle: usize,
+    first_word: Option<usize>,
+    platforms: Option<&Platforms>,
+) -> Option<Finding> {
+    let (listed, direct) = platforms.map_or((&[][..], None), |it| (&it.all[..], it.direct));
+    let address = first_word.filter(|&address| memory::may_be_readable(address));
+    // SAFETY: the caller's contract.
+    let table = address.map(|address| unsafe { Table::at(address, slot, listed) });
+    let is_lasting = table.as_ref().is_some_and(|table| table.is_lasting);
+    if let Some(direct) = direct
+        && table.as_ref().is_none_or(|table| !table.is_of_icd(direct.image()))
+    {
+        let place = (is_lasting || first_word.is_none()).then_some(Place::Fixed);
+        return Some(Finding { function: direct.own_function(slot), place, is_lasting });
+    }
+    let table = table?;
+    // SAFETY: the caller's contract.
+    let mut finding = if table.is_icd2() { unsafe { table.icd2(handle) } } else { table.icd1() };
+    // Once a table is freed, its address could become the first word of a direct driver's object.
+    finding.place = finding.place.filter(|_| is_lasting || direct.is_none());
+    Some(finding)
+}
+
+/// Whether something shows that the handle is an ICD's object. A table in `excluded` doesn't count.
+///
+/// # Safety
+/// The caller's contract, except that the handle may be any value.
+#[cold]
+pub unsafe fn is_icd_object(handle: usize, slot: Slot, excluded: Option<Image>) -> bool {
+    let listed = Platforms::get().map_or(&[][..], |platforms| &platforms.all);
+    // SAFETY: as above.
+    unsafe {
+        memory::word(handle)
+            .is_some_and(|address| Table::at(address, slot, listed).is_of_icd(excluded))
+    }
+}
+
+/// What a handle's first word points at, which may or may not be a dispatch table.
+struct Table<'a> {
+    slots: DriverTable<'a>,
+    /// The slot that is being called.
+    slot: Slot,
+    /// The platforms that we have listed from the table's driver.
+    owners: Vec<&'static Platform>,
+    is_lasting: bool,
+}
+
+impl Table<'_> {
+    /// # Safety
+    /// A live handle points at this address.
+    unsafe fn at(address: usize, slot: Slot, listed: &[&'static Platform]) -> Self {
+        let owners_by = |is_owner: &dyn Fn(&Platform, DriverTable) -> bool| -> Vec<_> {
+            let is_owner = |it: &&Platform| it.table().is_some_and(|table| is_owner(it, table));
+            listed.iter().copied().filter(is_owner).collect()
+        };
+        // SAFETY: as above.
+        unsafe {
+            let mut owners = owners_by(&|_, table| table.address() == address);
+            let (mut is_lasting, mut library) = (true, None);
+            if owners.is_empty() {
+                // A table on the heap is known by the library that its functions are in.
+                let bare = DriverTable::new(address, None);
+                let telling = [slot, Slot::clGetPlatformInfo];
+                let image = Image::containing(address);
+                is_lasting = image.is_some();
+                library = image.or_else(|| telling.iter().find_map(|&it| bare.image_of_slot(it)));
+                owners = owners_by(&|platform, table| {
+                    let shares =
+                        |&it: &Slot| bare.read(it).is_some_and(|f| Some(f) == table.read(it));
+                    (library.is_some() && [platform.image(), table.library()].contains(&library))
+                        || (!is_lasting && telling.iter().any(shares))
+                });
+            }
+            let slots = match owners.first().and_then(|owner| owner.table()) {
+                Some(known) => known.sibling(address),
+                None => DriverTable::new(address, library),
+            };
+            Self { slots, slot, owners, is_lasting }
+        }
+    }
+
+    fn is_icd2(&self) -> bool {
+        self.slots.is_tag(Slot::clGetPlatformIDs)
+    }
+
+    /// A direct driver's objects may begin with anything, such as the address of a C++ class's
+    /// functions. So it takes the ICD 2 tag, or a library that is an ICD.
+    fn is_of_icd(&self, excluded: Option<Image>) -> bool {
+        let is_icd = |library: Image| {
+            Some(library) != excluded
+                && [LOOKUP, ICD_ENTRY].iter().any(|it| library.export(it).is_some())
+        };
+        !self.owners.is_empty() || self.is_icd2() || self.slots.library().is_some_and(is_icd)
+    }
+
+    fn icd1(&self) -> Finding {
+        let (function, place) = match self.slots.judge(self.slot) {
+            Verdict::InSlot(function) => {
+                (function, Some(Place::Slot(self.slots.address_of(self.slot))))
+            }
+            // Another loader may unload a driver that we have not opened.
+            Verdict::Meant(function) => (function, self.owners.first().map(|_| Place::Fixed)),
+            // The driver may fill the slot later.
+            Verdict::Missing => return Finding::for_this_call(None),
+        };
+        Finding { function: Some(function), place, is_lasting: self.is_lasting }
+    }
+
+    /// An ICD 2 object's second word is its dispatch data: a table of its platform's functions,
+    /// made by the last loader to start. That loader may have freed it since. So it is read only for
+    /// a driver that we have not listed, or whose platforms differ in this function.
+    ///
+    /// # Safety
+    /// The handle is live, and points at this table.
+    unsafe fn icd2(&self, handle: usize) -> Finding {
+        let icd2_owners = self.owners.iter().filter(|owner| owner.is_icd2());
+        let mut functions = icd2_owners.map(|owner| owner.own_function(self.slot));
+        let ours = functions.next();
+        if let Some(function) = ours
+            && functions.all(|other| other == function)
+        {
+            return Finding {
+                function,
+                place: self.is_lasting.then_some(Place::Fixed),
+                is_lasting: true,
+            };
+        }
+        // SAFETY: as above.
+        let data = unsafe { memory::word(handle.wrapping_add(size_of::<usize>())) };
+        // Under a loader that knows only ICD 1 there is no data, and the driver's own table serves.
+        let fallback = || ours.unwrap_or_else(|| checked(self.slots, self.slot));
+        // SAFETY: as above.
+        let data = data.map(|data| unsafe { self.slots.sibling(data) });
+        Finding::for_this_call(data.and_then(|data| checked(data, self.slot)).or_else(fallback))
+    }
+}
+
+/// As [`DriverTable::function`], but quick for a function that has passed before.
+fn checked(table: DriverTable, slot: Slot) -> Option<Function> {
+    static PASSED: AddressMap<2, ()> = AddressMap::new();
+    let found = table.read(slot)?;
+    let key = [found.address(), slot as usize];
+    if PASSED.get(key).is_some() {
+        return Some(found);
+    }
+    table.function(slot).inspect(|&function| {
+        if function == found {
+            PASSED.get_or_insert(key, ());
+        }
+    })
+}

@@ -1,0 +1,85 @@
+//! Where the parts of a loaded ELF image are.
+
+use std::ops::Range;
+use std::slice;
+
+#[cfg(target_pointer_width = "32")]
+use libc::Elf32_Phdr as Segment;
+#[cfg(target_pointer_width = "64")]
+use libc::Elf64_Phdr as Segment;
+
+const PT_LOAD: u32 = 1;
+const PF_X: u32 = 1;
+const PF_W: u32 = 2;
+const PF_R: u32 = 4;
+
+#[derive(Clone, Copy)]
+pub struct Segments<'a> {
+    /// What is added to the addresses in the file.
+    pub base: usize,
+    headers: &'a [Segment],
+}
+
+impl<'a> Segments<'a> {
+    /// # Safety
+    /// The record is the dynamic linker's, and its image stays loaded for `'a`.
+    pub unsafe fn of(info: &libc::dl_phdr_info) -> Option<Self> {
+        // SAFETY: as above.
+        let headers = (!info.dlpi_phdr.is_null())
+            .then(|| unsafe { slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()) })?;
+        Some(Self { base: info.dlpi_addr as usize, headers })
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self.headers, other.headers)
+    }
+
+    pub fn contain(&self, address: usize) -> bool {
+        self.spans(PT_LOAD, |_| true).any(|span| span.contains(&address))
+    }
+
+    pub fn code(&self) -> impl Iterator<Item = Range<usize>> {
+        self.spans(PT_LOAD, |flags| flags & PF_X != 0)
+    }
+
+    pub fn constants(&self) -> impl Iterator<Item = &'a [u8]> {
+        let spans = self.spans(PT_LOAD, |flags| flags & (PF_R | PF_W) == PF_R);
+        spans.filter_map(|span| self.integers(span.start, span.len()))
+    }
+
+    /// The first segment of this kind.
+    pub fn contents<T: Integers>(&self, kind: u32) -> Option<&'a [T]> {
+        let span = self.spans(kind, |_| true).next()?;
+        self.integers(span.start, span.len() / size_of::<T>())
+    }
+
+    /// An array in the image, if it is aligned and all of it can be read.
+    pub fn integers<T: Integers>(&self, start: usize, count: usize) -> Option<&'a [T]> {
+        let end = start.checked_add(count.checked_mul(size_of::<T>())?)?;
+        let mut readable = self.spans(PT_LOAD, |flags| flags & PF_R != 0);
+        let is_mapped = readable.any(|span| span.start <= start && end <= span.end);
+        // SAFETY: as just checked. Only tables that never change after loading are asked for.
+        (is_mapped && start.is_multiple_of(align_of::<T>()))
+            .then(|| unsafe { slice::from_raw_parts(start as _, count) })
+    }
+
+    fn spans(&self, kind: u32, wanted: fn(u32) -> bool) -> impl Iterator<Item = Range<usize>> {
+        let headers = self.headers.iter().filter(move |it| it.p_type == kind && wanted(it.p_flags));
+        headers.map(|header| {
+            let start = self.base.wrapping_add(header.p_vaddr as usize);
+            start..start.wrapping_add(header.p_memsz as usize)
+        })
+    }
+}
+
+/// A type that is made of integers.
+///
+/// # Safety
+/// Any bytes are a value of it.
+pub unsafe trait Integers: 'static {}
+
+// SAFETY: integers, and arrays of them.
+unsafe impl Integers for u8 {}
+unsafe impl Integers for u32 {}
+unsafe impl Integers for i32 {}
+unsafe impl Integers for [usize; 2] {}

@@ -1,0 +1,16 @@
+//! The supported systems, as values.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    Linux,
+    Android,
+    MacOs,
+}
+
+impl System {
+    /// Whether the system's own OpenCL may be a direct driver, whose handles a program can get
+    /// without any loader.
+    pub const fn has_direct_driver(self) -> bool {
+        matches!(self, Self::Android | Self::MacOs)
+    }
+}
