@@ -15,21 +15,9 @@ use variables::Variables;
 pub use variables::split_paths;
 
 use crate::os;
-use crate::os::profile::{Machine, Profile, android, linux, macos};
+pub use crate::os::System;
+use crate::os::profile::{self, Machine, Profile, android};
 use crate::report::Note;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum System {
-    Linux,
-    Android,
-    MacOs,
-}
-
-const SYSTEM: System = cfg_select! {
-    target_os = "linux" => System::Linux,
-    target_os = "android" => System::Android,
-    target_os = "macos" => System::MacOs,
-};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
@@ -45,13 +33,15 @@ const DEBUG_LOG: i32 = 2;
 const DEBUG_CALLS: i32 = 4;
 const DEBUG_DUMP: i32 = 8;
 
+/// `docs/discovery.md` explains the variables that these fields come from.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub system: System,
-    /// What the system's folders are under.
+    /// The folder that the system's folders are under. It is `/`, except in tests.
     pub root: PathBuf,
-    /// Unknown to a privileged process, whose caller can link it into any prefix.
+    /// A privileged process doesn't know it, because its caller can link it into any prefix.
     pub program: Option<PathBuf>,
+    /// The file that clmux's code is in.
     pub library: Option<PathBuf>,
     /// The environment that the program runs in, if its file lies outside: Python's virtual one.
     pub environment: Option<PathBuf>,
@@ -74,7 +64,7 @@ pub struct Settings {
 
     pub log: LevelFilter,
     pub trace: Option<Trace>,
-    /// About values that were not understood.
+    /// A note for each value that was not understood.
     pub notes: Vec<Note>,
 }
 
@@ -83,7 +73,7 @@ impl Settings {
         let trusted = !os::is_privileged();
         let get = |name: &str| env::var_os(name).filter(|_| trusted);
         let mut settings = Self::read(&get);
-        settings.program = env::current_exe().ok().filter(|_| trusted);
+        settings.program = os::program_path().filter(|_| trusted);
         settings.library = os::Image::own().map(|image| image.path().into());
         settings.environment = settings.program.as_deref().and_then(|program| {
             python::virtual_environment(program, || env::args_os().next(), &Variables::new(&get))
@@ -122,7 +112,7 @@ impl Settings {
         let simulated = simulated_system(&mut variables);
         let root = simulated.and_then(|_| variables.path("CLMUX_SIMULATE_ROOT"));
         Self {
-            system: simulated.unwrap_or(SYSTEM),
+            system: simulated.unwrap_or(os::SYSTEM),
             root: root.unwrap_or_else(|| "/".into()),
             program: None,
             library: None,
@@ -160,11 +150,7 @@ impl Settings {
             termux_prefix: self.termux_prefix.as_deref(),
             linker_path: &self.linker_path,
         };
-        match self.system {
-            System::Linux => Box::new(linux::Linux::new(machine)),
-            System::Android => Box::new(android::Android(machine)),
-            System::MacOs => Box::new(macos::MacOs(machine)),
-        }
+        profile::of(self.system, machine)
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Entry {
     pub name: PathBuf,
     /// The first line as the other loaders take it, blanks and all, if that is another path.
     pub untrimmed: Option<PathBuf>,
+    /// Whether the file may be a link to one in another folder.
+    pub may_be_linked: bool,
 }
 
 /// `is_regular` says that the folder's listing has shown it to be a regular file.
@@ -33,7 +35,8 @@ pub fn read(file: &Path, is_regular: bool) -> Result<Entry, Reason> {
     let name = parse(&bytes)?;
     let first_line = bytes.split(|byte| b"\n\0".contains(byte)).next().map(OsStr::from_bytes);
     let untrimmed = first_line.filter(|&line| line != name.as_os_str()).map(PathBuf::from);
-    Ok(Entry { name: name.into(), untrimmed: untrimmed.filter(|path| path.is_absolute()) })
+    let untrimmed = untrimmed.filter(|path| path.is_absolute());
+    Ok(Entry { name: name.into(), untrimmed, may_be_linked: !is_regular })
 }
 
 fn contents(file: &Path) -> io::Result<Vec<u8>> {

@@ -115,6 +115,13 @@ impl<'a> Finder<'a> {
                 return self.record(folder, rules, Search::Refused(why));
             }
             visits += 1;
+            if self
+                .places
+                .iter()
+                .any(|place| place.path == folder && place.search == Search::Absent)
+            {
+                continue;
+            }
             let searched = match fs::metadata(&folder) {
                 Ok(found) if self.searched.contains(&identity(&found)) => continue,
                 Ok(found) if rules.with_subfolders && self.is_reserved(identity(&found)) => {
@@ -125,7 +132,6 @@ impl<'a> Finder<'a> {
                     let guard = guard.get_or_insert_with(|| self.guard_for(rules));
                     self.search(&folder, identity(&found), rules, guard, &mut pending)
                 }
-                Err(_) if self.places.iter().any(|place| place.path == folder) => continue,
                 Err(error) => Err(error),
             };
             let search = match searched {

@@ -17,7 +17,7 @@ const CONDA_PLACEHOLDER: &str = "/opt/anaconda1anaconda2anaconda3";
 
 /// There is always at least one, and the best comes first.
 pub fn of(entry: Entry, file: &Path, profile: &dyn Profile, guard: &mut Guard) -> Vec<PathBuf> {
-    let Entry { name, untrimmed } = entry;
+    let Entry { name, untrimmed, may_be_linked } = entry;
     let prefix = || prefix_holding(file);
     let mut meanings = if let Ok(rest) = name.strip_prefix(CONDA_PLACEHOLDER) {
         prefix().map(|prefix| prefix.join(rest)).into_iter().chain([name.clone()]).collect()
@@ -31,19 +31,23 @@ pub fn of(entry: Entry, file: &Path, profile: &dyn Profile, guard: &mut Guard) -
             in_prefix.filter(|library| library.exists() && guard.check(library).is_ok());
         [name].into_iter().chain(in_prefix).collect()
     } else {
-        of_relative(name, file, guard)
+        of_relative(name, file, may_be_linked, guard)
     };
     meanings.extend(untrimmed.filter(|library| library.exists()));
     meanings
 }
 
-fn of_relative(name: PathBuf, file: &Path, guard: &mut Guard) -> Vec<PathBuf> {
+fn of_relative(name: PathBuf, file: &Path, may_be_linked: bool, guard: &mut Guard) -> Vec<PathBuf> {
     let beside = |file: &Path| {
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
         folder.unwrap_or(".".as_ref()).join(&name)
     };
-    let beside_target =
-        || file.is_symlink().then(|| file.canonicalize().ok()).flatten().map(|file| beside(&file));
+    let beside_target = || {
+        (may_be_linked && file.is_symlink())
+            .then(|| file.canonicalize().ok())
+            .flatten()
+            .map(|file| beside(&file))
+    };
     let exists = |library: &PathBuf| library.exists();
     let nearby = Some(beside(file)).filter(exists).or_else(|| beside_target().filter(exists));
     if is_bare(&name) {

@@ -92,7 +92,7 @@ fn search_default_places(finder: &mut Finder, settings: &Settings) {
     }
     search_pyopencl(finder, settings);
     for Installation { prefix, led_by, origin } in installations(finder, settings) {
-        let guarded = Some(Guarded { base: &prefix, led_by: Some(&led_by) });
+        let guarded = Some(Guarded { base: &prefix, led_by: led_by.as_deref() });
         finder.folder(
             &prefix.join(VENDORS_IN_PREFIX),
             Rules { origin, with_subfolders: true, guarded },
@@ -106,16 +106,19 @@ fn search_default_places(finder: &mut Finder, settings: &Settings) {
 
 struct Installation {
     prefix: PathBuf,
-    /// What the process already uses of it.
-    led_by: PathBuf,
+    /// What the process already uses of it, whose owner is trusted with the rest.
+    led_by: Option<PathBuf>,
     origin: Origin,
 }
 
 fn installations(finder: &Finder, settings: &Settings) -> Vec<Installation> {
-    let whole = |prefix: PathBuf, origin| Installation { led_by: prefix.clone(), prefix, origin };
+    let whole =
+        |prefix: PathBuf, origin| Installation { led_by: Some(prefix.clone()), prefix, origin };
     let around = |file: &Option<PathBuf>, origin| {
         let file = file.as_ref()?;
-        Some(Installation { prefix: prefix_of(file)?, led_by: file.clone(), origin })
+        // After a change of working directory, a relative name could be anybody's file.
+        let led_by = file.is_absolute().then(|| file.clone());
+        Some(Installation { prefix: prefix_of(file)?, led_by, origin })
     };
     let installations = [
         settings.environment.clone().map(|prefix| whole(prefix, Origin::ProgramPrefix)),

@@ -4,9 +4,11 @@
 //! says nothing about the environment. Python itself goes by the name that it was started under.
 
 use std::ffi::OsString;
-use std::path::{self, Path, PathBuf};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use super::variables::Variables;
+use crate::os;
 
 /// `started_as` gives the program's first argument. Nothing is looked up for other programs.
 pub fn virtual_environment(
@@ -17,23 +19,32 @@ pub fn virtual_environment(
     if !is_python(program.as_os_str().to_ascii_lowercase().as_ref()) {
         return None;
     }
-    let environment = match started_as().map(PathBuf::from).filter(|name| is_python(name)) {
-        Some(name) if name.iter().count() > 1 => prefix_of(&name),
-        Some(name) => {
-            let mut on_path = variables.paths("PATH").into_iter().map(|folder| folder.join(&name));
-            prefix_of(&on_path.find(|file| file.is_file())?)
-        }
+    let Some(name) = started_as().map(PathBuf::from).filter(|name| is_python(name)) else {
         // The name is lost where a program changes its title, and in macOS's `Python.app`.
-        None => variables.path("VIRTUAL_ENV").filter(|folder| folder.is_absolute()),
+        let activated = variables.path("VIRTUAL_ENV").filter(|folder| folder.is_absolute());
+        return activated.filter(|folder| is_virtual(folder) && is_own(folder));
     };
-    environment.filter(|folder| folder.join("pyvenv.cfg").is_file())
+    let interpreter = if name.iter().count() > 1 {
+        name
+    } else {
+        let mut on_path = variables.paths("PATH").into_iter().map(|folder| folder.join(&name));
+        on_path.find(|file| file.is_file())?
+    };
+    let prefix = interpreter.parent()?.canonicalize().ok()?.parent()?.to_path_buf();
+    (is_virtual(&prefix) && (interpreter.is_absolute() || is_own(&prefix))).then_some(prefix)
+}
+
+fn is_virtual(prefix: &Path) -> bool {
+    prefix.join("pyvenv.cfg").is_file()
+}
+
+/// An environment's owner is trusted with its drivers. So where it isn't certain that the program
+/// runs in it, as with a relative name after a change of directory, it must be the user's or root's.
+fn is_own(prefix: &Path) -> bool {
+    prefix.metadata().is_ok_and(|folder| [0, os::effective_user()].contains(&folder.uid()))
 }
 
 fn is_python(program: &Path) -> bool {
     let name = program.file_name().unwrap_or_default().as_encoded_bytes();
     name.starts_with(b"python") || name.starts_with(b"pypy")
-}
-
-fn prefix_of(interpreter: &Path) -> Option<PathBuf> {
-    Some(path::absolute(interpreter).ok()?.parent()?.canonicalize().ok()?.parent()?.into())
 }

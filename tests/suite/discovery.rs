@@ -1,4 +1,8 @@
-//! Where drivers are looked for, and which hides which.
+//! Where drivers are looked for.
+
+mod hiding;
+mod trust;
+mod unregistered;
 
 use std::path::Path;
 
@@ -67,20 +71,6 @@ fn a_multiarch_library_knows_its_prefix() {
 }
 
 #[test]
-fn the_first_file_whose_library_opens_hides_later_ones_unopened() {
-    let sandbox = linux();
-    sandbox.entry(format!("{USER}/pocl.icd"), "libgone.so");
-    sandbox.driver_in(format!("{LIBRARY_PREFIX}/pocl.icd"), "conda", "");
-    sandbox.driver_in(format!("{SYSTEM}/pocl.icd"), "debian", "fault=crash when=load");
-    // conda links the system's folder into its own, under a name that sorts first.
-    sandbox.link(sandbox.path(SYSTEM), format!("{LIBRARY_PREFIX}/ocl-icd-system"));
-    sandbox.driver_in(format!("{SYSTEM}/old/unused.icd"), "unused", "");
-    sandbox.driver_in(format!("{SYSTEM}/other.icd"), "other", "");
-    assert_eq!(sandbox.platforms(), "conda other");
-    sandbox.assert_reported("pocl", "hidden by");
-}
-
-#[test]
 fn only_the_user_s_empty_file_switches_a_name_off() {
     let sandbox = linux();
     for name in ["a", "b"] {
@@ -118,29 +108,6 @@ fn nvidia_stays_off_where_a_variable_names_its_library() {
         let variables = [(FILENAMES, "libnvidia-opencl.so.1"), ("CLMUX_DRIVERS", patterns)];
         assert_eq!(sandbox.probe("platforms").envs(&variables).lines(), [expected]);
     }
-}
-
-fn refused_when_a_stranger_owns(folder: &str, owned: &str) {
-    let sandbox = linux();
-    sandbox.driver_in("shared/a.icd", "planted", "");
-    sandbox.link(sandbox.path("shared"), folder);
-    assert_eq!(sandbox.platforms(), "planted");
-    let chown = |owner: &str| {
-        build::tool(build::as_root("chown").args(["-h", owner]).arg(sandbox.path(owned)))
-    };
-    chown("nobody");
-    let (platforms, report) = (sandbox.platforms(), sandbox.report());
-    chown(&clmux::os::effective_user().to_string());
-    assert_eq!(platforms, "-1001 with 0");
-    assert!(report.contains("belongs to another user"), "{report}");
-}
-
-cases! {
-    a_stranger_s_user_folder: refused_when_a_stranger_owns(USER, "shared");
-    a_stranger_s_prefix_folder: refused_when_a_stranger_owns(LIBRARY_PREFIX, "shared");
-    a_stranger_s_link_in_a_prefix: refused_when_a_stranger_owns(LIBRARY_PREFIX, LIBRARY_PREFIX);
-    a_stranger_s_etc_in_a_prefix: refused_when_a_stranger_owns(LIBRARY_PREFIX, "etc");
-    a_stranger_s_subfolder: refused_when_a_stranger_owns("etc/OpenCL/vendors/sub", "shared");
 }
 
 #[test]
@@ -214,6 +181,41 @@ cases! {
         &[("OCL_ICD_ASSUME_ICD_EXTENSION", "1"), ("OCL_ICD_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1")],
         "system nvidia",
     );
+}
+
+#[test]
+fn vendors_names_a_file_in_the_loader_s_own_prefix() {
+    let sandbox = linux();
+    sandbox.driver_in(format!("{LIBRARY_PREFIX}/a.icd"), "conda", "");
+    assert_eq!(sandbox.probe("platforms").env(VENDORS, "a.icd").lines(), ["conda"]);
+}
+
+#[test]
+fn vendors_names_conda_s_folder_with_its_link_to_the_system_s() {
+    let sandbox = linux();
+    sandbox.driver_in(format!("{LIBRARY_PREFIX}/a.icd"), "conda", "");
+    sandbox.link(sandbox.path(SYSTEM), format!("{LIBRARY_PREFIX}/ocl-icd-system"));
+    sandbox.driver_in(format!("{SYSTEM}/b.icd"), "system", "");
+    sandbox.driver_in(format!("{SYSTEM}/parked/c.icd"), "parked", "");
+    let platforms = |folder| sandbox.probe("platforms").env(VENDORS, sandbox.path(folder)).lines();
+    assert_eq!(platforms(LIBRARY_PREFIX), ["conda system"]);
+    assert_eq!(platforms(SYSTEM), ["system"]);
+}
+
+#[test]
+fn pyopencl_s_folder_is_read_beside_one_that_a_variable_names() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("named", "");
+    sandbox.driver_in("wheel/.libs/pocl.icd", "pip", "");
+    let run = sandbox.probe("platforms").env("PYOPENCL_HOME", sandbox.path("wheel"));
+    assert_eq!(run.lines(), ["named pip"]);
+}
+
+#[test]
+fn a_value_that_is_not_understood_is_reported() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.probe("report").env("OCL_ICD_DEBUG", "yes").lines().join("\n");
+    assert!(report.contains("note: OCL_ICD_DEBUG=yes is ignored"), "{report}");
 }
 
 #[test]

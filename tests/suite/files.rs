@@ -33,12 +33,17 @@ cases! {
     comment_lines: loads("a.icd", "# one\n  # two\n@\n# three\n");
     later_lines: loads("a.icd", "@\nlibother.so\n");
     final_nul: loads("a.icd", "@\0");
+    anything_after_a_nul: loads("a.icd", "@\0\x01 left in the buffer\n");
+    name_that_is_all_ending: loads(".icd", "@\n");
     just_under_the_limit: loads("a.icd", &format!("#{}\n@\n", "x".repeat(65_000)));
     upper_case_extension: loads("A.ICD", "@\n");
     non_utf8_file_name: loads(OsStr::from_bytes(b"caf\xE9.icd"), "@\n");
     relative_path: loads("a.icd", "sub dir/libgood.so\n");
     relative_path_through_the_parent: loads("a.icd", "../vendors/libbeside.so\n");
     bare_name_beside_the_file: loads("a.icd", "libbeside.so\n");
+    relative_path_from_the_working_directory: loads("a.icd", "vendors/libbeside.so\n");
+    origin: loads("a.icd", "$ORIGIN/../vendors/libbeside.so\n");
+    origin_in_braces: loads("a.icd", "${ORIGIN}/../vendors/libbeside.so\n");
 }
 
 #[test]
@@ -72,6 +77,63 @@ fn linked_file_with_a_relative_path() {
     let sandbox = Sandbox::new();
     sandbox.library("keg/lib/libgood.so", "name=good");
     sandbox.link(sandbox.entry("keg/etc/a.icd", "../lib/libgood.so"), "vendors/a.icd");
+    sandbox.assert_platforms("good");
+}
+
+/// The linker's own list of what it tried shows the value that it gives the token.
+fn expands(token: &str, is_absolute: bool) {
+    let sandbox = Sandbox::new();
+    let start = if is_absolute { sandbox.path("opt") } else { "opt".into() };
+    sandbox.entry("vendors/a.icd", start.join(token).join("libgood.so"));
+    let run = sandbox.probe("platforms").env("LD_DEBUG", "libs");
+    let search_path = format!("{}:/token/{token}/end", sandbox.path("lib").display());
+    let shown = run.env("LD_LIBRARY_PATH", search_path).succeeds().stderr;
+    let value = shown.split("/token/").nth(1).and_then(|rest| rest.split("/end").next()).unwrap();
+    sandbox.library(format!("opt/{value}/libgood.so"), "name=good");
+    sandbox.assert_platforms("good");
+}
+
+cases! {
+    lib_token: expands("$LIB", true);
+    platform_token: expands("${PLATFORM}", true);
+    token_in_a_relative_path: expands("$LIB", false);
+}
+
+#[test]
+fn origin_also_means_the_lib_folder_of_the_file_s_own_prefix() {
+    let sandbox = Sandbox::new();
+    sandbox.library("bundle/lib/libgood.so", "name=good");
+    sandbox.link(
+        sandbox.entry("bundle/etc/OpenCL/vendors/a.icd", "$ORIGIN/libgood.so"),
+        "vendors/a.icd",
+    );
+    sandbox.assert_platforms("good");
+}
+
+#[test]
+fn dyld_s_tokens_reach_the_linker_unchanged() {
+    let sandbox = Sandbox::simulating("macos");
+    for name in ["@rpath/liba.dylib", "@loader_path/liba.dylib", "@executable_path/../liba.dylib"] {
+        sandbox.entry("etc/OpenCL/vendors/a.icd", name);
+        let log = sandbox.probe("platforms").env("CLMUX_LOG", "debug").succeeds().stderr;
+        assert!(log.contains(&format!("opening {name}\n")), "{log}");
+    }
+}
+
+#[test]
+fn a_library_whose_name_really_ends_in_a_blank() {
+    let sandbox = Sandbox::new();
+    sandbox.entry("vendors/a.icd", sandbox.library("libgood.so ", "name=good"));
+    sandbox.assert_platforms("good");
+}
+
+#[test]
+fn a_broken_library_beside_the_file_leaves_the_linker_its_turn() {
+    let sandbox = Sandbox::new();
+    sandbox.write("vendors/libgood.so", "");
+    sandbox.entry("vendors/a.icd", "libgood.so");
+    sandbox.assert_reported("a", "empty file");
+    sandbox.library("lib/libgood.so", "name=good");
     sandbox.assert_platforms("good");
 }
 

@@ -1,6 +1,8 @@
-//! `CLMUX_DRIVERS`.
+//! The user's choice of drivers: `CLMUX_DRIVERS`, and the empty files that switch drivers off.
 
-use crate::support::Sandbox;
+use std::path::PathBuf;
+
+use crate::support::{Sandbox, build};
 
 /// Checks the platforms, and that no other driver was so much as opened.
 fn expect(patterns: &str, expected: &str) {
@@ -54,4 +56,84 @@ fn the_report_names_the_setting() {
     ] {
         assert!(report.contains(said), "{report}");
     }
+}
+
+const SYSTEM: &str = "root/etc/OpenCL/vendors";
+const SWITCHES: &str = "home/.config/OpenCL/vendors";
+
+/// Checks the platforms with `name` excluded, and then with it switched off.
+fn without(sandbox: &Sandbox, name: &str, expected: &str) {
+    let run = sandbox.probe("platforms").env("CLMUX_DRIVERS", format!("!{name}"));
+    assert_eq!(run.lines(), [expected]);
+    let switch = sandbox.write(format!("{SWITCHES}/{name}.icd"), "");
+    assert_eq!(sandbox.platforms(), expected);
+    std::fs::remove_file(switch).unwrap();
+}
+
+/// Two files reach one library by these names, which may be made from its path.
+fn stays_out(first: impl Fn(&Sandbox) -> PathBuf, second: impl Fn(&Sandbox) -> PathBuf) {
+    let sandbox = Sandbox::simulating("linux");
+    sandbox.library("lib/libgpu.so.1", "name=gpu");
+    sandbox.entry(format!("{SYSTEM}/first.icd"), first(&sandbox));
+    sandbox.entry(format!("{SYSTEM}/second.icd"), second(&sandbox));
+    sandbox.driver_in(format!("{SYSTEM}/z.icd"), "other", "");
+    assert_eq!(sandbox.platforms(), "gpu other");
+    without(&sandbox, "first", "other");
+    without(&sandbox, "second", "other");
+}
+
+fn by_path(sandbox: &Sandbox) -> PathBuf {
+    sandbox.path("lib/libgpu.so.1")
+}
+
+cases! {
+    one_path_twice: stays_out(by_path, by_path);
+    a_path_and_a_link: stays_out(by_path, |sandbox| sandbox.link(by_path(sandbox), "opt/any.so"));
+    a_path_and_a_bare_name: stays_out(by_path, |_| "libgpu.so.1".into());
+    a_path_and_a_token: stays_out(by_path, |_| "$ORIGIN/libgpu.so.1".into());
+    two_bare_names: stays_out(|_| "libgpu.so.1".into(), |sandbox| {
+        sandbox.link("libgpu.so.1", "lib/libgpu.so");
+        "libgpu.so".into()
+    });
+}
+
+#[test]
+fn a_bare_name_is_followed_through_the_linker_s_cache() {
+    let sandbox = Sandbox::simulating("linux");
+    sandbox.copy("/etc/ld.so.cache", "root/etc/ld.so.cache");
+    sandbox.entry(format!("{SYSTEM}/bare.icd"), "libpocl.so.2");
+    sandbox.entry(format!("{SYSTEM}/path.icd"), build::system_library("libpocl.so.2"));
+    let report = sandbox.probe("report").env("CLMUX_DRIVERS", "!bare").lines().join("\n");
+    assert_eq!(report.matches("excluded by !bare").count(), 2, "{report}");
+}
+
+#[test]
+fn another_build_with_the_same_file_name_is_another_driver() {
+    let sandbox = Sandbox::simulating("linux");
+    sandbox.library("lib/libpocl.so.2", "name=packaged");
+    sandbox.entry(format!("{SYSTEM}/pocl.icd"), "libpocl.so.2");
+    sandbox.entry(format!("{SYSTEM}/mine.icd"), sandbox.library("src/libpocl.so.2", "name=mine"));
+    without(&sandbox, "pocl", "mine");
+    without(&sandbox, "mine", "packaged");
+}
+
+#[test]
+fn a_name_without_its_version_covers_every_release() {
+    let sandbox = Sandbox::simulating("linux");
+    sandbox.driver_in(format!("{SYSTEM}/amdocl64_60103_122.icd"), "old", "");
+    sandbox.driver_in(format!("{SYSTEM}/amdocl64_60200_66.icd"), "new", "");
+    sandbox.driver_in(format!("{SYSTEM}/amdocl64_pro.icd"), "pro", "");
+    without(&sandbox, "amdocl64", "pro");
+    without(&sandbox, "amdocl64_60103_122", "new pro");
+    assert_eq!(sandbox.probe("platforms").env("CLMUX_DRIVERS", "amdocl64").lines(), ["old new"]);
+}
+
+#[test]
+fn a_variable_that_names_a_library_outweighs_a_switch_but_not_an_exclusion() {
+    let sandbox = Sandbox::simulating("linux");
+    let library = sandbox.driver_in(format!("{SYSTEM}/a.icd"), "gpu", "");
+    sandbox.write(format!("{SWITCHES}/a.icd"), "");
+    let run = || sandbox.probe("platforms").env("OCL_ICD_FILENAMES", &library);
+    assert_eq!(run().lines(), ["gpu"]);
+    assert_eq!(run().env("CLMUX_DRIVERS", "!a").lines(), ["-1001 with 0"]);
 }

@@ -6,9 +6,19 @@
 pub mod accounts;
 pub mod android;
 mod facts;
-pub mod linux;
-pub mod macos;
+mod linux;
+mod macos;
 
 pub use facts::{
     Administrators, Advice, BuiltIn, Failure, Machine, Profile, Relocation, Spot, VENDORS_IN_PREFIX,
 };
+
+use super::systems::System;
+
+pub fn of(system: System, machine: Machine<'_>) -> Box<dyn Profile + '_> {
+    match system {
+        System::Linux => Box::new(linux::Linux::new(machine)),
+        System::Android => Box::new(android::Android(machine)),
+        System::MacOs => Box::new(macos::MacOs(machine)),
+    }
+}

@@ -1,0 +1,136 @@
+//! In the places that only clmux reads, no other user can supply code.
+
+use std::fs;
+
+use super::{LIBRARY_PREFIX, SYSTEM, USER, installed_probe, linux};
+use crate::support::{Sandbox, build};
+
+const APP: &str = "app/etc/OpenCL/vendors";
+const LIBRARY: &str = "drivers/libplanted.so";
+const NONE: &str = "-1001 with 0";
+
+/// A sandbox in which files may be given to other users. They are taken back at the end.
+struct Shared(Sandbox);
+
+impl Shared {
+    /// With a driver that is registered in this folder, and a program in the prefix `app`.
+    fn with_driver_in(folder: &str) -> Self {
+        let sandbox = linux();
+        sandbox.driver_in(format!("{folder}/a.icd"), "planted", "");
+        installed_probe(&sandbox, "platforms");
+        let shared = Self(sandbox);
+        shared.change("chmod -R go-w .");
+        shared
+    }
+
+    /// Runs commands such as `chown`, separated by semicolons, as root in the sandbox.
+    fn change(&self, commands: &str) {
+        build::tool(build::as_root("sh").args(["-ec", commands]).current_dir(self.0.path("")));
+    }
+
+    fn run(&self, step: &str) -> String {
+        let run = crate::support::Run::client(self.0.path("app/bin/probe"));
+        self.0.enter(run).arg(step).lines().join("\n")
+    }
+
+    fn assert_refused(&self, why: &str) {
+        assert_eq!(self.run("platforms"), NONE);
+        let report = self.run("report");
+        assert!(report.contains(why), "{report}");
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.change(&format!("chown -hR {} .", clmux::os::effective_user()));
+    }
+}
+
+/// The driver loads at first, and no longer after the change. `@` stands for the folder.
+fn refused(folder: &str, change: &str, why: &str) {
+    let shared = Shared::with_driver_in(folder);
+    assert_eq!(shared.run("platforms"), "planted");
+    shared.change(&change.replace('@', folder));
+    shared.assert_refused(why);
+}
+
+fn accepted(folder: &str, change: &str) {
+    let shared = Shared::with_driver_in(folder);
+    shared.change(&change.replace('@', folder));
+    assert_eq!(shared.run("platforms"), "planted", "{}", shared.run("report"));
+}
+
+const OWNER: &str = "belongs to another user";
+const ANYONE: &str = "any user can write to";
+const GROUP: &str = "other users (gid 4000) can write to";
+
+cases! {
+    a_stranger_s_home: refused(USER, "chown 4000 home", OWNER);
+    a_stranger_s_user_folder: refused(USER, "chown 4000 @", OWNER);
+    a_stranger_s_file: refused(USER, "chown 4000 @/a.icd", OWNER);
+    a_stranger_s_library: refused(USER, &format!("chown 4000 {LIBRARY}"), OWNER);
+    a_stranger_s_folder_of_libraries: refused(APP, "chown 4000 drivers", OWNER);
+    a_stranger_s_etc: refused(LIBRARY_PREFIX, "chown 4000 etc", OWNER);
+    a_stranger_s_subfolder: refused("app/etc/OpenCL/vendors/sub", "chown 4000 @", OWNER);
+    a_stranger_s_link: refused(APP, "mv @ real; ln -s $PWD/real @; chown -h 4000 @", OWNER);
+    a_link_to_a_stranger_s_folder: refused(USER, "mv @ real; ln -s $PWD/real @; chown 4000 real", OWNER);
+    a_link_through_a_stranger_s_folder:
+        refused(APP, "mkdir via; mv @/a.icd .; ln -s ../a.icd via; ln -s $PWD/via/a.icd @; chown 4000 via", OWNER);
+
+    a_prefix_open_to_all: refused(APP, "chmod 777 app", ANYONE);
+    a_folder_open_to_all: refused(USER, "chmod 777 @/..", ANYONE);
+    a_file_open_to_all: refused(APP, "chmod 666 @/a.icd", ANYONE);
+    a_library_open_to_all: refused(APP, &format!("chmod 777 {LIBRARY}"), ANYONE);
+    a_link_to_a_sticky_folder: refused(USER, "mv @ tmp; chmod 1777 tmp; ln -s $PWD/tmp @", ANYONE);
+    a_stranger_s_etc_in_a_sticky_prefix: refused(APP, "chmod 1777 app; chown -R 4000 app/etc", OWNER);
+    a_library_that_anyone_could_put_there: refused(USER, &format!("chmod 1777 drivers; rm {LIBRARY}"), ANYONE);
+    a_folder_open_to_a_group: refused(APP, "chgrp 4000 @; chmod 775 @", GROUP);
+    a_library_open_to_a_group: refused(USER, &format!("chgrp 4000 {LIBRARY}; chmod 775 {LIBRARY}"), GROUP);
+
+    the_user_s_own_files_in_sticky_folders: accepted(APP, "chmod 1777 app drivers");
+    an_administrator_s_environment: accepted(APP, "chown -R 4000:4000 app drivers");
+    an_environment_that_a_group_maintains: accepted(APP, "chown -R 4000:4001 app drivers; chmod -R g+w app drivers");
+    an_image_in_which_the_program_itself_is_open_to_all: accepted(APP, "chmod -R 777 app");
+    an_environment_inside_somebody_else_s_folder: accepted(APP, "chown 4000 .");
+    root_s_files_as_a_user_namespace_shows_them: accepted(USER, "mkdir -p root/usr; chown -R 65534 root/usr drivers");
+    the_system_s_folder_as_other_loaders_trust_it: accepted(SYSTEM, "chown -R 4000 @ drivers; chmod -R 777 @ drivers");
+}
+
+#[test]
+fn a_umask_of_002_is_safe_only_while_the_group_is_private() {
+    let shared = Shared::with_driver_in(USER);
+    let user = clmux::os::effective_user();
+    shared.0.write("root/etc/passwd", format!("ada:x:{user}:4000::/:\nbob:x:4001:4001::/:\n"));
+    shared.0.write("root/etc/group", "ada:x:4000:\n");
+    shared.change("chgrp -R 4000 home drivers; chmod -R g+w home drivers");
+    assert_eq!(shared.run("platforms"), "planted");
+    shared.0.write("root/etc/group", "ada:x:4000:bob\n");
+    shared.assert_refused(GROUP);
+}
+
+#[test]
+fn the_library_s_owner_may_supply_its_prefix_only() {
+    let shared = Shared::with_driver_in(LIBRARY_PREFIX);
+    shared.0.driver_in(format!("{APP}/b.icd"), "unrelated", "");
+    fs::remove_file(shared.0.path("lib/libOpenCL.so.1")).unwrap();
+    shared.0.copy(build::simulating_loader(), "lib/libOpenCL.so.1");
+    shared.change("chown -hR 4000 lib etc drivers app/etc");
+    assert_eq!(shared.run("platforms"), "planted");
+}
+
+#[test]
+fn a_relative_path_is_not_taken_from_a_working_directory_that_others_can_write_to() {
+    let shared = Shared::with_driver_in(SYSTEM);
+    shared.0.entry(format!("{SYSTEM}/a.icd"), LIBRARY);
+    assert_eq!(shared.run("platforms"), "planted");
+    shared.change("chmod 1777 .; chown -R 4000 drivers");
+    assert_eq!(shared.run("platforms"), NONE);
+}
+
+#[test]
+fn a_switch_counts_whoever_can_write_to_it() {
+    let shared = Shared::with_driver_in(SYSTEM);
+    shared.0.write(format!("{USER}/a.icd"), "");
+    shared.change(&format!("chmod -R go-w home; chmod 666 {USER}/a.icd"));
+    shared.assert_refused("switched off");
+}
