@@ -1,6 +1,9 @@
 //! Android, with bionic.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::{env, fs};
 
 pub(super) use super::kernel::{is_executable, is_readable};
 use super::systems::System;
@@ -15,8 +18,16 @@ pub fn is_privileged() -> bool {
 }
 
 /// The running program's file, with links followed.
+///
+/// From Android 10, an app may not execute its own files, so Termux may start a program as
+/// `linker64 PROGRAM`. The kernel then takes the linker for the program.
 pub fn program_path() -> Option<PathBuf> {
-    std::env::current_exe().ok()
+    let started = env::current_exe().ok()?;
+    if !["linker", "linker64"].iter().any(|linker| started.ends_with(linker)) {
+        return Some(started);
+    }
+    let arguments = fs::read("/proc/self/cmdline").ok()?;
+    fs::canonicalize(OsStr::from_bytes(arguments.split(|&byte| byte == 0).nth(1)?)).ok()
 }
 
 /// Nothing to do: the linker flag `-z nodelete` keeps this library loaded.

@@ -7,8 +7,22 @@
 use std::cell::{Cell, UnsafeCell};
 use std::ptr::NonNull;
 
-use libc::{PTHREAD_ONCE_INIT, pthread_once_t};
 use once_cell::race::OnceBox;
+
+cfg_select! {
+    // The libc crate lacks these on Android.
+    target_os = "android" => {
+        use std::ffi::{c_int, c_int as pthread_once_t};
+
+        const PTHREAD_ONCE_INIT: pthread_once_t = 0;
+        unsafe extern "C" {
+            fn pthread_once(control: *mut pthread_once_t, routine: extern "C" fn()) -> c_int;
+        }
+    }
+    _ => {
+        use libc::{PTHREAD_ONCE_INIT, pthread_once, pthread_once_t};
+    }
+}
 
 /// A value that one thread makes while the others wait.
 pub struct Once<T> {
@@ -32,7 +46,7 @@ impl<T> Once<T> {
         // This call does nothing, but shows ThreadSanitizer that the value was made before.
         // SAFETY: the control word is ours.
         self.value.get().inspect(|_| unsafe {
-            libc::pthread_once(self.control.get(), nothing);
+            pthread_once(self.control.get(), nothing);
         })
     }
 
@@ -85,5 +99,5 @@ fn run_once(control: &UnsafeCell<pthread_once_t>, routine: &mut dyn FnMut()) {
     let mut routine = routine;
     ROUTINE.set(Some(NonNull::from(&mut routine).cast()));
     // SAFETY: the control word is used for nothing else.
-    unsafe { libc::pthread_once(control.get(), call_routine) };
+    unsafe { pthread_once(control.get(), call_routine) };
 }

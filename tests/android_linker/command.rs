@@ -106,10 +106,9 @@ fn doctor_says_which_loader_a_program_gets() {
 fn run_puts_a_program_without_a_loader_on_clmux() {
     let phone = Phone::without_vendor();
     phone.vendor_driver("libOpenCL.so", "name=vendor");
-    let program = phone.files.copy(crate::support::build::client(PROBE, &[]), "data/program");
+    phone.files.copy(crate::support::build::client(PROBE, &[]), "data/program");
     assert_says(&phone.run("/data/program").output().stderr, "\"libOpenCL.so\" not found");
     let arguments = ["run", "/data/program", "platforms"];
     assert_eq!(clmux(&phone).args(arguments).lines(), ["vendor"]);
-    fs::set_permissions(program, Permissions::from_mode(0o644)).unwrap();
     assert_eq!(clmux_through_linker(&phone).args(arguments).lines(), ["vendor"]);
 }

@@ -214,7 +214,7 @@ cases! {
 /// The vendor's library is opened in `sphal`, however the user names it.
 fn named(name: impl Fn(&Phone, PathBuf, Run) -> Run) {
     let phone = Phone::new();
-    let library = phone.driver("libprivate.so", MALI);
+    let library = phone.driver("libprivate.so", OLD_ADRENO);
     let run = phone.0.enter(Run::new(build::client("tests/c/probe.c", &[]))).arg("platforms");
     let run = phone.boot(name(&phone, library, run), "chatty namespace isolated");
     assert_eq!(run.lines(), ["route: namespace", "gpu"]);

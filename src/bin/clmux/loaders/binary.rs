@@ -48,7 +48,7 @@ pub struct Need {
 
 impl Binary {
     pub fn of_this_command() -> Result<Self> {
-        Ok(Self::read(&env::current_exe()?)?.ok_or("can't read clmux's own file")?)
+        Ok(Self::read(&clmux::os::own_file()?)?.ok_or("can't read clmux's own file")?)
     }
 
     /// Gives `None` for a file of another kind, such as a script. Of a universal file, which holds

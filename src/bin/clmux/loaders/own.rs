@@ -1,6 +1,6 @@
 //! Finds the library that came with this command.
 
-use std::env::{self, consts::DLL_SUFFIX};
+use std::env::consts::DLL_SUFFIX;
 use std::path::PathBuf;
 
 use super::{OURS, identify};
@@ -15,7 +15,7 @@ pub struct OwnLibrary {
 
 impl OwnLibrary {
     pub fn find() -> Result<Self> {
-        let command = env::current_exe()?.canonicalize()?;
+        let command = clmux::os::own_file()?;
         let beside = command.parent().unwrap_or(&command);
         let shared = beside.with_file_name("lib");
         let folders = [beside.into(), shared.join("clmux"), shared.clone()];

@@ -5,11 +5,11 @@ use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitStatus};
+use std::process::ExitStatus;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use std::{env, fmt, thread};
+use std::{fmt, thread};
 
 use super::messages::{KernelTest, Listing, Message, Request, Stage, last_lines};
 use crate::Result;
@@ -139,7 +139,7 @@ impl Probe {
         let (messages, its_messages) = UnixStream::pair()?;
         let (printed, its_printed) = UnixStream::pair()?;
         let share = |socket: &UnixStream| socket.try_clone().map(OwnedFd::from);
-        let mut child = Command::new(env::current_exe()?)
+        let mut child = clmux::os::own_command()?
             .arg("probe")
             .stdin(share(&its_messages)?)
             .stdout(share(&its_printed)?)
