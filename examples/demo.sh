@@ -6,24 +6,23 @@ cd "$(dirname "$0")/.."
 release=$(cd "${CARGO_TARGET_DIR:-target}/release" && pwd)
 folder=$release/../demo
 mkdir -p "$folder"
-ci/provide headers
+headers=$(ci/provide headers)
 
 # A program asks for the library by its soname, which Cargo doesn't create.
 if [[ $(uname) == Darwin ]]; then
     ln -sf "$release/libOpenCL.dylib" "$folder/libOpenCL.1.dylib"
-    export CPATH
-    CPATH=$(brew --prefix opencl-headers)/include
 else
     ln -sf "$release/libOpenCL.so" "$folder/libOpenCL.so.1"
     ln -sf "$release/libOpenCL.so" "$folder/libOpenCL.so"
 fi
-${CC:-cc} -std=c99 -Wall -Iinclude examples/vector_add.c -o "$folder/vector_add" \
+${CC:-cc} -std=c99 -Wall -Iinclude ${headers:+"-I$headers"} examples/vector_add.c -o "$folder/vector_add" \
     -L"$release" -lOpenCL -Wl,-rpath,"$folder"
 
 run() { LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$folder/vector_add"; }
 run || {
     # The example exits with 2 when there is no device.
     [[ $? == 2 ]]
-    ci/provide driver
+    vendors=$(ci/provide driver)
+    [[ -z $vendors ]] || export OCL_ICD_VENDORS=$vendors
     run
 }

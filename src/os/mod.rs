@@ -26,6 +26,7 @@ cfg_select! {
     }
 }
 
+mod dyld;
 mod ending;
 mod fork;
 mod library;

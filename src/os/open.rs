@@ -7,7 +7,7 @@ use std::path::Path;
 use super::library::Library;
 use super::open_error::OpenError;
 use super::thread::undisturbed;
-use super::{library_file, sphal};
+use super::{SYSTEM, System, dyld, library_file, sphal};
 
 /// How a library is reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,10 +25,12 @@ pub fn open_library(path: &Path, access: Access) -> Result<Library, OpenError> {
     };
     let name = CString::new(path.as_os_str().as_bytes()).map_err(|_| OpenError::Missing)?;
     let opened = match access {
+        Access::Plain if SYSTEM == System::MacOs => dyld::open(&name),
         Access::Plain => Library::dlopen(&name),
         Access::Sphal => sphal::open_in_sphal(&name),
     };
-    opened.map_err(|message| match OpenError::from_message(path, &message) {
+    let read = |it: &str| dyld::read_error(it).unwrap_or_else(|| OpenError::from_message(path, it));
+    opened.map_err(|message| match read(&message) {
         OpenError::Missing if denied => OpenError::PermissionDenied,
         error => error,
     })

@@ -1,4 +1,5 @@
-//! Why a library didn't open, read from the messages of glibc, musl, bionic and dyld.
+//! Why a library didn't open, read from the messages of glibc, musl, bionic and the dyld of
+//! macOS 11 and earlier. `dyld.rs` reads those of later versions.
 
 use std::path::Path;
 
@@ -38,13 +39,13 @@ impl OpenError {
         match missing_file(message) {
             // Where the name differs, the library was found and something that it needs was not.
             Some(name) if name != library.to_string_lossy() => Self::MissingDependency(name.into()),
-            _ if says(&["wrong ELF class", "incompatible architecture", "-bit instead of "]) => {
+            _ if says(&["wrong ELF class", "wrong architecture", "-bit instead of "]) => {
                 Self::WrongArchitecture
             }
             _ if says(&["is not accessible for the namespace"]) => Self::Inaccessible,
             _ if says(&["Permission denied"]) => Self::PermissionDenied,
             Some(_) => Self::Missing,
-            None if says(&["(no such file", "image not found"]) => Self::Missing,
+            None if says(&["image not found"]) => Self::Missing,
             None => Self::Other(message.into()),
         }
     }
@@ -106,7 +107,7 @@ mod tests {
             ("/l.so: wrong ELF class: ELFCLASS32", WrongArchitecture),
             ("dlopen failed: \"/l.so\" is 32-bit instead of 64-bit", WrongArchitecture),
             ("/l.so: cannot open shared object file: Permission denied", PermissionDenied),
-            ("dlopen(/l.so, 0x0005): tried: '/l.so' (no such file)", Missing),
+            ("dlopen(/l.so, 6): image not found", Missing),
             ("library \"/l.so\" needed by \"a\" is not accessible for the namespace", Inaccessible),
             ("/l.so: undefined symbol: f, version V_1", UnresolvedSymbol("f".into())),
             ("Error relocating /l.so: f: symbol not found", UnresolvedSymbol("f".into())),

@@ -5,6 +5,12 @@
 #include "api.h"
 #include "options.h"
 
+#ifdef __APPLE__
+#define POCL "linux:libpocl.so.2" /* The tests' runner opens this as a Linux library. */
+#else
+#define POCL "libpocl.so.2"
+#endif
+
 #define PLATFORM 0x7fff0000u
 #define CPU 0xffffffffu
 #define SUB_DEVICES 0x1027f00u
@@ -18,7 +24,7 @@ static int device_count;
 
 static void start(void) {
     if (platform) return;
-    void *(*look_up)(const char *) = dlsym(dlopen("libpocl.so.2", RTLD_LAZY), "clGetExtensionFunctionAddress");
+    void *(*look_up)(const char *) = dlsym(dlopen(POCL, RTLD_LAZY), "clGetExtensionFunctionAddress");
     if (((clGetPlatformIDs_type)look_up("clIcdGetPlatformIDsKHR"))(1, (cl_platform_id *)&platform, NULL)) abort();
     memcpy(pocl, *(void **)platform, SLOT_clCreateCommandQueueWithProperties * sizeof(void *));
     if (((clGetDeviceIDs_type)pocl[SLOT_clGetDeviceIDs])(platform, CL_DEVICE_TYPE_CPU, 1, (cl_device_id *)devices, NULL)) abort();

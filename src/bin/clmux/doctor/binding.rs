@@ -50,6 +50,12 @@ impl Binding {
         })
     }
 
+    /// Makes the findings name `program`, for which this is the interpreter or a module.
+    #[allow(dead_code)]
+    pub fn on_behalf_of(self, program: &Path) -> Self {
+        Self { as_given: program.into(), ..self }
+    }
+
     pub fn our_library(&self) -> Option<PathBuf> {
         self.found.path().filter(|_| self.loader == Some(OURS)).map(Into::into)
     }
@@ -115,7 +121,7 @@ impl Binding {
 
     /// Adds `clmux run` to a piece of advice, where that would work.
     fn or_run(&self, advice: &str) -> String {
-        let name = self.path.rsplit('/').next().unwrap_or_default();
+        let name = self.as_given.file_name().unwrap_or_default().to_string_lossy();
         match self.foreign {
             Some(architecture) => format!("{advice}, built for {architecture:?}"),
             None if name.contains(".so") || name.ends_with(".dylib") => {

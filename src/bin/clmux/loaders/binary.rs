@@ -32,6 +32,9 @@ pub struct Binary {
     pub needs: Vec<Need>,
     /// The folders in its `DT_RUNPATH` or `LC_RPATH`, with their variables unexpanded.
     pub run_path: Vec<PathBuf>,
+    /// The folders in its `DT_RPATH`, unexpanded, which also serve every library that it loads.
+    #[allow(dead_code)]
+    pub inherited_path: Vec<PathBuf>,
     /// The dynamic linker that an ELF program names.
     pub interpreter: Option<PathBuf>,
     /// It is signed so that macOS ignores the `DYLD_` variables for it.
@@ -111,6 +114,7 @@ impl Binary {
             defines_opencl: exports.any(|it| it.name().name() == Some(&symbol.as_bytes())),
             needs: file.import_libraries()?.map(|it| Ok(Need::of(&it?))).collect::<Result<_>>()?,
             run_path: Vec::new(),
+            inherited_path: Vec::new(),
             interpreter: None,
             is_hardened: false,
         })
@@ -128,8 +132,15 @@ impl Binary {
             }
         }
         let table = file.elf_dynamic_table()?;
-        for entry in table.iter().filter(|entry| entry.tag == elf::DT_RUNPATH) {
-            binary.run_path.extend(table.string(entry)?.split(|&byte| byte == b':').map(to_path));
+        let folders = |tag| -> Result<Vec<_>> {
+            let Some(entry) = table.iter().find(|entry| entry.tag == tag) else {
+                return Ok(vec![]);
+            };
+            Ok(table.string(entry)?.split(|&byte| byte == b':').map(to_path).collect())
+        };
+        binary.run_path = folders(elf::DT_RUNPATH)?;
+        if binary.run_path.is_empty() {
+            binary.inherited_path = folders(elf::DT_RPATH)?;
         }
         Ok(binary)
     }

@@ -5,9 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
 
-use clmux::settings::System;
+use clmux::os::{SYSTEM, System};
 
-use super::{Binary, Linking, Loader, SYSTEM, bionic};
+use super::{Binary, Linking, Loader, bionic};
 use crate::Result;
 
 pub fn examine(binary: &Binary, own: &Binary) -> Result<Linking> {

@@ -8,7 +8,10 @@ mod elf;
 mod linking;
 mod own;
 
-use std::fs;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 pub use binary::{Binary, Format};
@@ -16,13 +19,6 @@ pub use linking::{Linking, Loader, is_named_like_a_loader};
 pub use own::OwnLibrary;
 
 use crate::{Result, shell};
-use clmux::settings::System;
-
-pub const SYSTEM: System = match std::env::consts::OS.as_bytes() {
-    b"macos" => System::MacOs,
-    b"android" => System::Android,
-    _ => System::Linux,
-};
 
 pub const OURS: &str = "clmux";
 pub const APPLE: &str = "Apple's framework";
@@ -49,6 +45,17 @@ pub fn locate(program: &Path) -> Result<PathBuf> {
     let file = which::which(program).unwrap_or_else(|_| program.into());
     let file = file.canonicalize().ok().filter(|file| file.is_file());
     Ok(file.ok_or_else(|| format!("no program {} was found", shell::quote(program)))?)
+}
+
+/// The words after a script's `#!`, starting with its interpreter. Other files have none.
+pub fn shebang(script: &Path) -> Vec<OsString> {
+    // No kernel reads more than this of the first line.
+    const LONGEST: u64 = 512;
+    let mut start = Vec::new();
+    let _ = File::open(script).and_then(|file| file.take(LONGEST).read_to_end(&mut start));
+    let line = start.strip_prefix(b"#!").and_then(|it| it.split(|&byte| byte == b'\n').next());
+    let words = line.unwrap_or_default().split(u8::is_ascii_whitespace);
+    words.filter(|word| !word.is_empty()).map(|word| OsStr::from_bytes(word).into()).collect()
 }
 
 /// What the dynamic linker does when it loads a program or a library.

@@ -3,6 +3,9 @@
 use std::env::consts::DLL_SUFFIX;
 use std::path::PathBuf;
 
+use clmux::discovery::trust;
+use clmux::os;
+
 use super::{OURS, identify};
 use crate::Result;
 
@@ -15,7 +18,7 @@ pub struct OwnLibrary {
 
 impl OwnLibrary {
     pub fn find() -> Result<Self> {
-        let command = clmux::os::own_file()?;
+        let command = os::own_file()?;
         let beside = command.parent().unwrap_or(&command);
         let shared = beside.with_file_name("lib");
         let folders = [beside.into(), shared.join("clmux"), shared.clone()];
@@ -25,10 +28,16 @@ impl OwnLibrary {
             let own_folder = (*folder != shared).then(|| folder.clone());
             (identify(&file) == Some(OURS)).then_some(Self { file, own_folder })
         });
-        found.ok_or_else(|| {
+        let found = found.ok_or_else(|| {
             let folders = folders.map(|folder| folder.display().to_string()).join(", ");
-            let advice = "run `make install` in clmux's source folder";
-            format!("clmux's {name} is in none of {folders}; {advice}").into()
-        })
+            format!("clmux's {name} is in none of {folders}; install clmux again")
+        })?;
+        // The library must be as safe as the command. With that in /tmp/mine, anyone can make /tmp/lib.
+        if let Err(why) = trust::check_for(&command, &found.file)
+            && trust::check_for(&command, &command).is_ok()
+        {
+            return Err(format!("{} is not safe to load: {why}", found.file.display()).into());
+        }
+        Ok(found)
     }
 }

@@ -1,17 +1,17 @@
 //! Gives our library paths that the dynamic linker's variables can hold, by links where it has none.
 
 use std::env;
-use std::fs::{self, DirBuilder, Metadata};
+use std::fs::{self, DirBuilder};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
-use clmux::os::effective_user;
-use clmux::settings::System;
+use clmux::discovery::trust::check_for;
+use clmux::os::{SYSTEM, System, effective_user};
 
 use crate::Result;
-use crate::loaders::{OwnLibrary, SYSTEM};
+use crate::loaders::OwnLibrary;
 
 /// The names under which programs ask for a loader.
 const NAMES: &[&str] = match SYSTEM {
@@ -27,7 +27,7 @@ pub fn nameable(OwnLibrary { file, own_folder }: OwnLibrary) -> Result<(PathBuf,
     // Only on Linux does one name do, because the preloaded library answers to its soname.
     let will_do = |folder: &PathBuf| {
         let has_names = SYSTEM == System::Linux || NAMES.iter().all(|it| folder.join(it).exists());
-        has_names && is_plain(folder) && folder.metadata().is_ok_and(|it| !others_can_write(&it))
+        has_names && is_plain(folder) && check_for(&file, folder).is_ok()
     };
     if let Some(folder) = own_folder.filter(will_do).filter(|_| is_plain(&file)) {
         return Ok((file, folder));
@@ -61,11 +61,9 @@ fn folder_for(library: &Path) -> Result<PathBuf> {
         if !is_plain(&links) {
             return Err("the dynamic linker can't take its name".into());
         }
-        if let Some(open) = temporary.ancestors().find(|folder| !keeps_our_files(folder)) {
-            return Err(format!("other users can replace what is in {}", open.display()).into());
-        }
         make_private(&users)?;
         make_private(&links)?;
+        check_for(library, &links)?;
         Ok(links)
     };
     make().map_err(|why| {
@@ -82,16 +80,6 @@ fn make_private(folder: &Path) -> Result<()> {
         return Err(format!("{} is not a folder that only you can change", folder.display()).into());
     }
     Ok(())
-}
-
-/// In a sticky folder such as `/tmp`, others can add files but can't replace ours.
-fn keeps_our_files(folder: &Path) -> bool {
-    const STICKY: u32 = 0o1000;
-    folder.metadata().is_ok_and(|it| !others_can_write(&it) || it.mode() & STICKY != 0)
-}
-
-fn others_can_write(folder: &Metadata) -> bool {
-    folder.mode() & 0o002 != 0
 }
 
 fn unless_there(made: io::Result<()>) -> io::Result<()> {

@@ -1,22 +1,17 @@
 //! Finds the reasons for which macOS keeps a program from our library.
 
-use std::ffi::OsStr;
-use std::fs::File;
-use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 
 use crate::loaders::{self, APPLE, Binary, Loader, OwnLibrary};
 
 /// System Integrity Protection removes the `DYLD_` variables when a program in these folders starts.
 const PROTECTED: [&str; 6] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/libexec", "/System"];
 
-/// The kernel reads no more than this of a script's first line.
-const LONGEST_FIRST_LINE: u64 = 512;
-
 pub fn obstacle(program: &Path) -> Option<String> {
     let file = loaders::locate(program).ok()?;
-    let runs = interpreter(&file).and_then(|it| it.canonicalize().ok()).unwrap_or(file);
+    let interpreter = loaders::shebang(&file).first().and_then(|it| fs::canonicalize(it).ok());
+    let runs = interpreter.unwrap_or(file);
     let name = runs.display();
     if PROTECTED.iter().any(|folder| runs.starts_with(folder)) {
         return Some(format!(
@@ -37,13 +32,4 @@ pub fn obstacle(program: &Path) -> Option<String> {
     } else {
         None
     }
-}
-
-/// The program that a script names after `#!`.
-fn interpreter(script: &Path) -> Option<PathBuf> {
-    let mut start = Vec::new();
-    File::open(script).ok()?.take(LONGEST_FIRST_LINE).read_to_end(&mut start).ok()?;
-    let line = start.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
-    let name = line.trim_ascii_start().split(u8::is_ascii_whitespace).next()?;
-    Some(OsStr::from_bytes(name).into())
 }

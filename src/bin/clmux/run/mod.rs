@@ -12,10 +12,10 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use clmux::settings::System;
+use clmux::os::{SYSTEM, System};
 
 use crate::Result;
-use crate::loaders::{OwnLibrary, SYSTEM, is_named_like_a_loader};
+use crate::loaders::{OwnLibrary, is_named_like_a_loader};
 use crate::terminal::complain;
 
 /// AddressSanitizer stops a program in which any library is loaded before its own, in case that one
