@@ -5,6 +5,8 @@
 //! libraries do less, but every other loader relies on the same call.
 
 use std::cell::{Cell, UnsafeCell};
+use std::ffi::c_int;
+use std::mem;
 use std::ptr::NonNull;
 
 use once_cell::race::OnceBox;
@@ -12,16 +14,18 @@ use once_cell::race::OnceBox;
 cfg_select! {
     // The libc crate lacks these on Android.
     target_os = "android" => {
-        use std::ffi::{c_int, c_int as pthread_once_t};
+        use c_int as pthread_once_t;
 
         const PTHREAD_ONCE_INIT: pthread_once_t = 0;
-        unsafe extern "C" {
-            fn pthread_once(control: *mut pthread_once_t, routine: extern "C" fn()) -> c_int;
-        }
     }
     _ => {
-        use libc::{PTHREAD_ONCE_INIT, pthread_once, pthread_once_t};
+        use libc::{PTHREAD_ONCE_INIT, pthread_once_t};
     }
+}
+
+// The libc crate gives this function another signature on macOS.
+unsafe extern "C" {
+    fn pthread_once(control: *mut pthread_once_t, routine: extern "C" fn()) -> c_int;
 }
 
 /// A value that one thread makes while the others wait.
@@ -76,13 +80,19 @@ impl Scope {
     /// Does the work, unless this thread is already inside it.
     pub fn unless_inside(&self, work: impl FnOnce()) {
         // SAFETY: the type can't be shared, so no other thread touches the control word.
-        if unsafe { *self.0.get() } == PTHREAD_ONCE_INIT {
+        if bytes(unsafe { *self.0.get() }) == bytes(PTHREAD_ONCE_INIT) {
             let mut work = Some(work);
             run_once(&self.0, &mut || work.take().map_or((), |work| work()));
             // SAFETY: as above.
             unsafe { *self.0.get() = PTHREAD_ONCE_INIT };
         }
     }
+}
+
+/// On macOS the control word is a structure, which can't be compared as it is.
+fn bytes(control: pthread_once_t) -> [u8; size_of::<pthread_once_t>()] {
+    // SAFETY: it has no padding.
+    unsafe { mem::transmute_copy(&control) }
 }
 
 fn run_once(control: &UnsafeCell<pthread_once_t>, routine: &mut dyn FnMut()) {

@@ -41,8 +41,11 @@ fn list(command: &mut Command, binary: &Binary) -> Result<Linking> {
     let output = command.output()?;
     if !output.status.success() {
         let message = String::from_utf8_lossy(&output.stderr);
-        let line = message.lines().next_back().unwrap_or("the dynamic linker refuses it");
-        let cause = line.split_once("shared libraries: ").map_or(line, |(_, cause)| cause);
+        let line =
+            message.trim_end().lines().next_back().unwrap_or("the dynamic linker refuses it");
+        // glibc and bionic both name the program before they give the cause.
+        let cause = line.split_once("shared libraries: ").or_else(|| line.split_once("\": "));
+        let cause = cause.map_or(line, |(_, cause)| cause);
         return Ok(Linking::refused(cause.into()));
     }
     let mut linking = Linking::default();
