@@ -1,4 +1,4 @@
-//! Status codes and their names.
+//! Every status code in Khronos's headers, and its name.
 
 use super::types::cl_int;
 
@@ -6,10 +6,12 @@ macro_rules! statuses {
     ($($name:ident = $value:literal,)*) => {
         $(pub const $name: cl_int = $value;)*
 
-        fn name(status: cl_int) -> Option<&'static str> {
-            match status {
-                $($name => Some(stringify!($name)),)*
-                _ => None,
+        impl Status {
+            pub fn name(self) -> Option<&'static str> {
+                match self.0 {
+                    $($name => Some(stringify!($name)),)*
+                    _ => None,
+                }
             }
         }
     };
@@ -81,8 +83,46 @@ statuses! {
     CL_MAX_SIZE_RESTRICTION_EXCEEDED = -72,
     CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR = -1000,
     CL_PLATFORM_NOT_FOUND_KHR = -1001,
+    CL_INVALID_D3D10_DEVICE_KHR = -1002,
+    CL_INVALID_D3D10_RESOURCE_KHR = -1003,
+    CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR = -1004,
+    CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR = -1005,
+    CL_INVALID_D3D11_DEVICE_KHR = -1006,
+    CL_INVALID_D3D11_RESOURCE_KHR = -1007,
+    CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR = -1008,
+    CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR = -1009,
+    CL_INVALID_DX9_MEDIA_ADAPTER_KHR = -1010,
+    CL_INVALID_DX9_MEDIA_SURFACE_KHR = -1011,
+    CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR = -1012,
+    CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR = -1013,
+    CL_DEVICE_PARTITION_FAILED_EXT = -1057,
+    CL_INVALID_PARTITION_COUNT_EXT = -1058,
+    CL_INVALID_PARTITION_NAME_EXT = -1059,
     CL_EGL_RESOURCE_NOT_ACQUIRED_KHR = -1092,
     CL_INVALID_EGL_OBJECT_KHR = -1093,
+    CL_INVALID_ACCELERATOR_INTEL = -1094,
+    CL_INVALID_ACCELERATOR_TYPE_INTEL = -1095,
+    CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL = -1096,
+    CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL = -1097,
+    CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL = -1098,
+    CL_INVALID_VA_API_MEDIA_SURFACE_INTEL = -1099,
+    CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL = -1100,
+    CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL = -1101,
+    CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM = -1108,
+    CL_CONTEXT_TERMINATED_KHR = -1121,
+    CL_CANCELLED_IMG = -1126,
+    CL_PAGE_FAULT_IMG = -1127,
+    CL_SAFETY_FAULT_IMG = -1128,
+    CL_GENERAL_FAULT_IMG = -1129,
+    CL_ECC_UNRECOVERED_IMG = -1130,
+    CL_INVALID_COMMAND_BUFFER_KHR = -1138,
+    CL_INVALID_SYNC_POINT_WAIT_LIST_KHR = -1139,
+    CL_INCOMPATIBLE_COMMAND_QUEUE_KHR = -1140,
+    CL_INVALID_MUTABLE_COMMAND_KHR = -1141,
+    CL_INVALID_SEMAPHORE_KHR = -1142,
+    CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG = 0x40D4,
+    CL_INVALID_GRALLOC_OBJECT_IMG = 0x40D5,
+    CL_ECC_RECOVERED_IMG = 0x40DD,
 }
 
 /// A status that prints as its name, or as its number if it has none.
@@ -97,7 +137,7 @@ impl Status {
 
 impl std::fmt::Display for Status {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match name(self.0) {
+        match self.name() {
             Some(name) => f.write_str(name),
             None => write!(f, "status {}", self.0),
         }

@@ -1,142 +1,150 @@
-//! The built-in layer behind `CLMUX_TRACE`: one line for each call.
+//! The built-in layer behind `CLMUX_TRACE` and `CLMUX_TIMELINE`. `docs/tracing.md` says what it shows.
+//!
+//! Every call arrives at [`Tracer::receive`] as a list of words, and its `shape` says what they mean.
+//! The `printer` shows the call, the `tracker` notes what it did to the program's objects, and the
+//! `timer` follows its command on the device.
 
-mod word;
-
-use std::fmt::{self, Write};
-use std::time::{Duration, Instant};
+mod ask;
+mod build_log;
+mod call;
+mod caller;
+mod clock;
+mod describe;
+mod disguise;
+mod entry;
+mod explain;
+mod file;
+mod line;
+mod lock;
+mod names;
+mod objects;
+mod peek;
+mod printer;
+mod shape;
+mod state;
+mod summary;
+mod timeline;
+mod timer;
+mod totals;
+mod tracker;
 
 use once_cell::race::OnceBox;
 
 use super::Layer;
-use crate::api::status::{CL_SUCCESS, Status};
-use crate::api::types::*;
-use crate::api::{Calls, Function, LiveTable, Slot, signature};
+use crate::api::{Calls, LiveTable, Slot};
 use crate::logging::Output;
-use crate::settings::Trace;
-use word::{Style, Styled, Word};
+use crate::os;
+use crate::settings::{Settings, Trace};
+use ask::Driver;
+use call::{Call, Spares};
+use clock::Clock;
+use entry::{Invoke, Receiver};
+use lock::Lock;
+use names::Names;
+use printer::Printer;
+use shape::{Role, Shape};
+use state::State;
+use timer::Timer;
+use tracker::Tracker;
 
 struct Tracer {
-    beneath: &'static LiveTable,
-    mode: Trace,
-    output: Output,
+    wanted: Trace,
+    driver: Driver,
+    shapes: Vec<Shape<'static>>,
+    clock: Clock,
+    printer: Printer,
+    state: Lock<State>,
 }
 
 static TRACER: OnceBox<Tracer> = OnceBox::new();
 
-pub fn is_wanted(settings: &crate::settings::Settings) -> bool {
+pub fn is_wanted(settings: &Settings) -> bool {
     settings.trace.is_some()
 }
 
-pub fn start(
-    beneath: &'static LiveTable,
-    settings: &crate::settings::Settings,
-    output: Output,
-) -> Layer {
-    let mode = settings.trace.unwrap_or(Trace::Errors);
-    TRACER.get_or_init(|| Box::new(Tracer { beneath, mode, output }));
-    Layer::built_in(traced)
-}
-
-/// All that differs between the functions.
-struct Shape {
-    slot: Slot,
-    /// The arguments' names, each followed by a blank.
-    names: &'static str,
-    styles: &'static [Style],
-    result: Style,
-    /// Whether the last argument is `errcode_ret`.
-    has_errcode: bool,
-    call: unsafe fn(Function, &[u64]) -> u64,
-}
-
-/// Passes a call on, and prints it if it is wanted.
-#[inline(never)]
-unsafe fn trace(shape: &Shape, arguments: &mut [u64]) -> u64 {
-    // SAFETY: `start` sets the tracer before it hands out any function that calls this.
-    let tracer = unsafe { TRACER.get().unwrap_unchecked() };
-    // The status is wanted even where the program doesn't ask for it.
-    let (mut spare, mut errcode_ret) = (CL_SUCCESS, std::ptr::null_mut());
-    let last = arguments.last_mut().filter(|_| shape.has_errcode);
-    let given = last.map(|last| {
-        errcode_ret = if *last == 0 { &raw mut spare } else { Word::from_word(*last) };
-        std::mem::replace(last, errcode_ret.into_word())
+pub fn start(beneath: &'static LiveTable, settings: &Settings, output: Output) -> Layer {
+    TRACER.get_or_init(|| {
+        caller::begin_process();
+        let wanted = settings.trace.clone().unwrap_or_default();
+        let names = Box::leak(Box::new(Names::new()));
+        let printer = os::undisturbed(|| Printer::new(&wanted, names, output));
+        Box::new(Tracer {
+            wanted,
+            driver: Driver(beneath),
+            shapes: entry::shapes(names),
+            clock: if printer.shows_every_call() { Clock::exact() } else { Clock::quick() },
+            printer,
+            state: Lock::default(),
+        })
     });
-    // Failures are rare, so only `calls` pays for the clock.
-    let began = (tracer.mode == Trace::Calls).then(Instant::now);
-    // SAFETY: slots are typed; the caller's contract.
-    let (result, status) = unsafe {
-        let result = (shape.call)(tracer.beneath.function(shape.slot), arguments);
-        let returned = (shape.result == Style::Signed).then_some(result as cl_int);
-        (result, returned.or(errcode_ret.as_ref().copied()))
-    };
-    // clSVMAlloc alone fails with no status.
-    let has_failed =
-        status.map_or(shape.slot == Slot::clSVMAlloc && result == 0, |status| status != CL_SUCCESS);
-    if began.is_some() || has_failed {
-        if let Some((last, given)) = arguments.last_mut().zip(given) {
-            *last = given;
-        }
-        let took = began.map(|began| began.elapsed());
-        if let Ok(line) = shape.line(arguments, result, status.map(Status), took) {
-            tracer.output.write(line.as_bytes());
-        }
-    }
-    result
+    restart_in_children();
+    Layer::built_in(entry::function::<Tracer>).with_finish(finish)
 }
 
-impl Shape {
+impl Receiver for Tracer {
     #[inline(never)]
-    fn line(
-        &self,
-        arguments: &[u64],
-        result: u64,
-        status: Option<Status>,
-        took: Option<Duration>,
-    ) -> Result<String, fmt::Error> {
-        let mut line = String::with_capacity(512);
-        write!(line, "clmux: {}(", self.slot.name())?;
-        let named = self.names.split(' ').zip(self.styles).zip(arguments);
-        for (index, ((name, &style), &word)) in named.enumerate() {
-            // The headers spell these in hexadecimal.
-            let value = Styled(if name == "param_name" { Style::Bits } else { style }, word);
-            write!(line, "{}{name}={value}", if index == 0 { "" } else { ", " })?;
+    unsafe fn receive(slot: Slot, words: &[u64], invoke: Invoke) -> u64 {
+        // SAFETY: `start` sets the tracer before it hands out any function that calls this.
+        let tracer = unsafe { TRACER.get().unwrap_unchecked() };
+        let Tracer { wanted, driver, shapes, clock, printer, state } = tracer;
+        let (driver, timeline) = (*driver, printer.timeline.as_ref());
+        let timer =
+            (wanted.summary || timeline.is_some()).then_some(Timer { driver, state, timeline });
+        let tracker =
+            Tracker { driver, state, timer, counts_calls: wanted.summary, explains: wanted.errors };
+        // Failures alone need no durations.
+        let now = || if timer.is_some() || wanted.calls { clock.ticks() } else { 0 };
+
+        let (shape, spares) = (&shapes[slot as usize], Spares::default());
+        let call = Call::new(shape, words, &spares, timer.is_some() && shape.role == Role::Command);
+        // SAFETY: slots are typed; the caller's contract.
+        unsafe {
+            if printer.shows_every_call() {
+                printer.begin(&call, clock, state);
+            }
+            let released = tracker.before(&call);
+            let pass = |words: &_| invoke(driver.0.function(slot), words);
+            let began = now();
+            let result = match timer {
+                Some(timer) if disguise::is_needed(&call) => disguise::pass(timer, &call, &pass),
+                _ => pass(&call.passed),
+            };
+            let outcome = call.outcome(result, began, now());
+            tracker.after(&call, &outcome, released);
+            if printer.shows_every_call() || outcome.has_failed && wanted.errors {
+                printer.end(&call, &outcome, clock, driver, state);
+            }
+            result
         }
-        match (Styled(self.result, result), status) {
-            (Styled(Style::Signed, _), Some(status)) => write!(line, ") = {status}"),
-            (result, Some(status)) => write!(line, ") = {result}, {status}"),
-            (result, None) => write!(line, ") = {result}"),
-        }?;
-        match took.map(|took| took.as_nanos() as u64) {
-            Some(nanos) => writeln!(line, " [{}.{:03} us]", nanos / 1000, nanos % 1000),
-            None => writeln!(line),
-        }?;
-        Ok(line)
     }
 }
 
-opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
-    $(unsafe extern "system" fn $name($($argument: $type),*) -> $returned {
-        const SHAPE: Shape = Shape {
-            slot: Slot::$name,
-            names: concat!($(stringify!($argument), " "),*),
-            styles: &[$(<$type>::STYLE),*],
-            result: <$returned>::STYLE,
-            has_errcode: !stringify!($($status)?).is_empty(),
-            call: |function, words| {
-                let &[$($argument),*] = words else { return 0 };
-                // SAFETY: slots are typed; the caller's contract.
-                unsafe { function.cast::<signature::$name>()($(Word::from_word($argument)),*) }
-                    .into_word()
-            },
-        };
-        // SAFETY: the caller's contract.
-        Word::from_word(unsafe { trace(&SHAPE, &mut [$($argument.into_word()),*]) })
-    })*
-
-    fn traced(slot: Slot) -> Option<Function> {
-        match slot {
-            $(Slot::$name if const { Slot::$name.is_exported() } => Some(erase!($name, $name)),)*
-            _ => None,
+/// The drivers may have shut down by now, so this reports only what is already known.
+fn finish() {
+    let Some(Tracer { wanted, clock, printer, state, .. }) = TRACER.get() else { return };
+    if wanted.summary {
+        let program = os::undisturbed(timeline::program_name);
+        if let Some(text) = state.with(|state| summary::summary(state, clock, &program)) {
+            printer.print(&text);
         }
     }
+    if let Some(timeline) = &printer.timeline {
+        timeline.finish();
+    }
+}
+
+/// A forked child gets a trace of its own, and no lock that another thread was holding.
+fn restart_in_children() {
+    extern "C" fn in_child() {
+        let Some(Tracer { printer, state, .. }) = TRACER.get() else { return };
+        caller::begin_process();
+        let timeline = printer.timeline.as_ref().map(|timeline| &timeline.0);
+        // SAFETY: only `fork` can call this function, and the trace never forks under a lock.
+        unsafe {
+            state.recover();
+            printer.file.iter().chain(timeline).for_each(|file| file.restart_in_child());
+        }
+        state.with(State::restart);
+    }
+    os::after_fork(in_child);
 }

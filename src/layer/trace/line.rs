@@ -1,0 +1,129 @@
+//! Builds text. A call's line is mostly numbers, which `std::fmt` would write several times slower.
+
+use std::fmt::{self, Display, Write};
+
+#[derive(Default)]
+pub struct Line(pub String);
+
+impl Line {
+    pub fn new() -> Self {
+        Self(String::with_capacity(512))
+    }
+
+    #[inline]
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.0.push_str(text);
+        self
+    }
+
+    pub fn show(&mut self, value: impl Display) -> &mut Self {
+        // Writing to a string can't fail.
+        let _ = write!(self.0, "{value}");
+        self
+    }
+
+    /// With zeros in front, up to `least` digits.
+    fn digits<const BASE: u64>(&mut self, mut number: u64, least: usize) -> &mut Self {
+        let mut digits = [b'0'; 20];
+        let mut start = digits.len();
+        while number != 0 {
+            start -= 1;
+            digits[start] = b"0123456789abcdef"[(number % BASE) as usize];
+            number /= BASE;
+        }
+        // SAFETY: digits are ASCII.
+        self.text(unsafe { str::from_utf8_unchecked(&digits[start.min(digits.len() - least)..]) })
+    }
+
+    pub fn number(&mut self, number: impl Into<u64>) -> &mut Self {
+        self.digits::<10>(number.into(), 1)
+    }
+
+    pub fn hexadecimal(&mut self, number: u64) -> &mut Self {
+        self.text("0x").digits::<16>(number, 1)
+    }
+
+    pub fn address(&mut self, address: u64) -> &mut Self {
+        if address == 0 { self.text("NULL") } else { self.hexadecimal(address) }
+    }
+
+    /// Writes `number` with a point before its last `places` digits.
+    pub fn decimal(&mut self, number: u64, places: u32) -> &mut Self {
+        let unit = 10_u64.pow(places);
+        self.number(number / unit).text(".").digits::<10>(number % unit, places as usize)
+    }
+
+    /// Writes at least three significant digits, in the largest unit that the amount reaches.
+    pub fn amount(&mut self, Amount(amount, Units(step, names)): Amount) -> &mut Self {
+        let power = (amount.max(1).ilog(step) as usize).min(names.len() - 1);
+        let unit = step.pow(power as u32);
+        let rounded = |scale: f64| (amount as f64 / unit as f64 * scale + 0.5) as u64;
+        match amount / unit {
+            _ if power == 0 => self.number(amount),
+            ..10 => self.decimal(rounded(100.0), 2),
+            10..100 => self.decimal(rounded(10.0), 1),
+            _ => self.number(rounded(1.0)),
+        };
+        self.text(" ").text(names[power])
+    }
+
+    /// Writes a JSON string, with its quotes.
+    pub fn json(&mut self, text: &str) -> &mut Self {
+        self.0.push('"');
+        for character in text.chars() {
+            match character {
+                '"' | '\\' => self.0.extend(['\\', character]),
+                ..' ' => _ = self.text("\\u").digits::<16>(character.into(), 4),
+                _ => self.0.push(character),
+            }
+        }
+        self.text("\"")
+    }
+}
+
+/// The ratio between one unit and the next, and their names.
+#[derive(Clone, Copy)]
+pub struct Units(u64, &'static [&'static str]);
+
+pub const NANOSECONDS: Units = Units(1000, &["ns", "us", "ms", "s"]);
+pub const BYTES: Units = Units(1024, &["B", "KiB", "MiB", "GiB", "TiB"]);
+pub const BYTES_A_SECOND: Units = Units(1000, &["B/s", "kB/s", "MB/s", "GB/s", "TB/s"]);
+
+#[derive(Clone, Copy)]
+pub struct Amount(pub u64, pub Units);
+
+impl Display for Amount {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&Line::default().amount(*self).0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_json_agree_with_the_usual_writers() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let number = random.u64(..) >> random.u32(..64);
+            let expected = format!("{number}{number:#x}{}.{:03}", number / 1000, number % 1000);
+            assert_eq!(
+                Line::new().number(number).hexadecimal(number).decimal(number, 3).0,
+                expected
+            );
+            let text: String = (0..8).map(|_| random.char(..'\u{100}')).collect();
+            assert_eq!(serde_json::from_str::<String>(&Line::new().json(&text).0).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn amounts_take_the_largest_unit_that_they_reach() {
+        let times = [0, 999, 1005, 12_349_000, 999_400_000, 7_200_000_000_000];
+        assert_eq!(
+            times.map(|time| Amount(time + 1, NANOSECONDS).to_string()),
+            ["1 ns", "1.00 us", "1.01 us", "12.3 ms", "999 ms", "7200 s"]
+        );
+        assert_eq!([0, 1536].map(|size| Amount(size, BYTES).to_string()), ["0 B", "1.50 KiB"]);
+    }
+}
