@@ -26,10 +26,10 @@
 pub mod api;
 
 #[allow(unsafe_code)]
-pub mod os;
+mod address_map;
 
 #[allow(unsafe_code)]
-mod address_map;
+pub mod os;
 
 pub mod text;
 

@@ -13,4 +13,4 @@ pub mod types;
 
 pub use function::{Function, LiveTable, PartialTable, Table};
 pub use slot::{HandleKind, SLOTS, Slot};
-pub use typed::{Calls, Route, signature, thunk, thunks};
+pub use typed::{Calls, Route, signature, thunk};

@@ -67,10 +67,9 @@ opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, 
 
     /// A thunk asks a route where to go, and jumps there with its arguments untouched. Having only
     /// one call site is what lets the compiler make that a jump.
-    pub mod thunks {
+    mod thunks {
         use super::*;
-        $(#[inline(always)]
-        pub unsafe extern "system" fn $name<R: Route>($($argument: $type),*) -> $returned {
+        $(pub unsafe extern "system" fn $name<R: Route>($($argument: $type),*) -> $returned {
             // SAFETY: slots are typed; the caller's contract.
             unsafe {
                 let target = R::target(Slot::$name, routing_key!($($key),*));
@@ -91,9 +90,9 @@ opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, 
 
 /// The function that forwards a call of `slot` along `R`.
 #[inline(always)]
-pub const fn thunk<R: Route>(slot: Slot) -> Function {
+pub const fn thunk<R: Route>(slot: Slot) -> &'static Function {
     let all = const { &all_thunks::<R>() };
-    all[slot as usize]
+    &all[slot as usize]
 }
 
 // SAFETY: whoever fills such a table vouches for the signatures.

@@ -1,6 +1,5 @@
 //! The routes that calls take: in through the exports, and on from beneath the layers.
 
-use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
@@ -8,18 +7,19 @@ use super::examine::is_icd_object;
 use super::general;
 use super::platforms::Platforms;
 use super::shortcuts::Shortcuts;
-use crate::api::types::{Opaque, c_void, cl_platform_id};
+use crate::api::types::{Opaque, cl_platform_id};
 use crate::api::{Function, HandleKind, Route, SLOTS, Slot, Table, thunk};
 use crate::driver::Platform;
 
 static OF_PROGRAM: Shortcuts = Shortcuts::new();
 static OF_LAYERS: Shortcuts = Shortcuts::new();
 
-/// The functions that go to a layer, or that the loader answers itself.
-static DIVERSIONS: Table<AtomicPtr<c_void>> =
+/// The functions that go to a layer.
+static DIVERSIONS: Table<AtomicPtr<Function>> =
     Table::new([const { AtomicPtr::new(null_mut()) }; SLOTS]);
 
 /// Makes the platforms known. `default` is an index into them.
+#[inline(never)]
 pub fn publish(platforms: Vec<&'static Platform>, default: usize) {
     // Until now every handle was taken for an address, but a direct driver's may not be.
     if Platforms::publish(platforms, default).direct.is_some() {
@@ -32,51 +32,49 @@ pub fn publish(platforms: Vec<&'static Platform>, default: usize) {
 ///
 /// # Safety
 /// The function has the slot's signature.
+#[inline(never)]
 pub unsafe fn divert(slot: Slot, function: Function) {
-    DIVERSIONS[slot].store(function.pointer(), Ordering::Release);
+    DIVERSIONS[slot].store(Box::leak(Box::new(function)), Ordering::Release);
     OF_PROGRAM.bar(slot);
 }
 
 #[inline(always)]
-pub fn diversion(slot: Slot) -> Option<Function> {
-    Function::new(DIVERSIONS[slot].load(Ordering::Acquire))
+pub fn diversion(slot: Slot) -> Option<&'static Function> {
+    // SAFETY: only references that live for ever are stored.
+    unsafe { DIVERSIONS[slot].load(Ordering::Acquire).as_ref() }
 }
 
-/// The route of the program's calls: by a shortcut, or else to a layer, or else along `R`.
+/// Where a call of the program goes: by a shortcut, or else to a layer, or else along `R`.
 /// A call that has no handle to follow always goes along `R`.
-pub struct Gate<R>(PhantomData<R>);
-
-// SAFETY: slots are typed.
-unsafe impl<R: Route> Route for Gate<R> {
-    #[inline(always)]
-    unsafe fn target(slot: Slot, handle: usize) -> Function {
-        let general = || match slot.handle_kind() {
-            HandleKind::Platform if handle == 0 => thunk::<R>(slot),
-            _ => diversion(slot).unwrap_or(thunk::<R>(slot)),
-        };
-        // SAFETY: the caller's contract.
-        unsafe {
-            match slot.handle_kind() {
-                HandleKind::Loader => R::target(slot, handle),
-                _ => OF_PROGRAM.follow(slot, handle, general),
-            }
+///
+/// This is no [`Route`], because the compiler takes a trait's methods to be callable from other
+/// crates, and would spend an instruction on finding the shortcuts.
+#[inline(always)]
+pub(crate) unsafe fn gate<R: Route>(slot: Slot, handle: usize) -> Function {
+    let kind = slot.handle_kind();
+    // SAFETY: the caller's contract.
+    unsafe {
+        if matches!(kind, HandleKind::Loader) {
+            return R::target(slot, handle);
         }
+        let place = match OF_PROGRAM.follow(slot, handle) {
+            Some(place) => place,
+            None if matches!(kind, HandleKind::Platform) && handle == 0 => thunk::<R>(slot),
+            None => diversion(slot).unwrap_or(thunk::<R>(slot)),
+        };
+        place.read_unaligned()
     }
 }
 
-/// The general route, for a call of the program that no layer wants.
-pub struct Unlayered;
-
-// SAFETY: slots are typed.
-unsafe impl Route for Unlayered {
-    #[inline(never)]
-    unsafe fn target(slot: Slot, handle: usize) -> Function {
-        // SAFETY: the caller's contract.
-        diversion(slot).unwrap_or_else(|| unsafe { general::function(&OF_PROGRAM, slot, handle) })
-    }
+/// The general route, for a call of the program that has no shortcut.
+#[inline(never)]
+pub unsafe fn general_route(slot: Slot, handle: usize) -> Function {
+    // SAFETY: the caller's contract.
+    let general = || unsafe { general::function(&OF_PROGRAM, slot, handle) };
+    diversion(slot).copied().unwrap_or_else(general)
 }
 
-/// The route from the innermost layer to the drivers. The loader's own calls take it too.
+/// The route from the innermost layer to the drivers.
 pub struct Beneath;
 
 // SAFETY: slots are typed.
@@ -84,7 +82,22 @@ unsafe impl Route for Beneath {
     #[inline(always)]
     unsafe fn target(slot: Slot, handle: usize) -> Function {
         // SAFETY: the caller's contract.
-        unsafe { OF_LAYERS.follow(slot, handle, || general::function(&OF_LAYERS, slot, handle)) }
+        unsafe {
+            let place = OF_LAYERS.follow(slot, handle);
+            place.unwrap_or(thunk::<GeneralBeneath>(slot)).read_unaligned()
+        }
+    }
+}
+
+/// The general route for [`Beneath`]. It has thunks of its own, so that only they save registers.
+struct GeneralBeneath;
+
+// SAFETY: slots are typed.
+unsafe impl Route for GeneralBeneath {
+    #[inline(always)]
+    unsafe fn target(slot: Slot, handle: usize) -> Function {
+        // SAFETY: the caller's contract.
+        unsafe { general::function(&OF_LAYERS, slot, handle) }
     }
 }
 
@@ -102,7 +115,13 @@ pub unsafe fn platform_function(
     let handle = listed.map_or(handle, Platform::handle);
     // SAFETY: the handle is a platform of ours, or has been shown to be another loader's.
     unsafe {
-        (listed.is_some() || is_icd_object(handle.address(), slot, None))
-            .then(|| (Beneath::target(slot, handle.address()), handle, listed))
+        if listed.is_none() && !is_icd_object(handle.address(), slot, None) {
+            return None;
+        }
+        let function = match OF_LAYERS.follow(slot, handle.address()) {
+            Some(place) => place.read_unaligned(),
+            None => GeneralBeneath::target(slot, handle.address()),
+        };
+        Some((function, handle, listed))
     }
 }

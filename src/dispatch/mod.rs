@@ -12,5 +12,7 @@ mod null_handle;
 mod platforms;
 mod shortcuts;
 
-pub use gate::{Beneath, Gate, Unlayered, diversion, divert, platform_function, publish};
+pub(crate) use gate::{
+    Beneath, diversion, divert, gate, general_route, platform_function, publish,
+};
 pub use platforms::Platforms;

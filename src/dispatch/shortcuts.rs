@@ -1,8 +1,8 @@
 //! The fast route: for each function, two tables that are known to be right for it.
 
-use std::cell::Cell;
+use std::hint::cold_path;
 use std::ptr::{from_ref, null};
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicU8, Ordering};
 
 use crate::api::{Function, SLOTS, Slot, Table};
 
@@ -14,9 +14,11 @@ pub struct Shortcut {
     key: *const (),
     /// For an ICD 1 driver this is the slot in its own table, since profilers patch those.
     function: *const Function,
+    /// How often it has been wanted while it had no place.
+    misses: AtomicU8,
 }
 
-// SAFETY: a shortcut never changes.
+// SAFETY: only its atomic field ever changes.
 unsafe impl Send for Shortcut {}
 unsafe impl Sync for Shortcut {}
 
@@ -34,16 +36,15 @@ impl Shortcut {
     /// While a handle with this key is live, `function` points at the function for it, and `gate`
     /// is above every handle that isn't an address. The key is not 0.
     pub unsafe fn new(gate: usize, key: usize, function: *const Function) -> Self {
-        Self { gate, key: key as _, function }
+        Self { gate, key: key as _, function, misses: AtomicU8::new(0) }
     }
 
     const fn nowhere(own_address: *const Self) -> Self {
-        Self { gate: CLOSED, key: own_address.cast(), function: null() }
+        Self { gate: CLOSED, key: own_address.cast(), function: null(), misses: AtomicU8::new(0) }
     }
 
     /// # Safety
     /// A handle with this shortcut's key is live.
-    #[inline(always)]
     pub unsafe fn function(&self) -> Function {
         // SAFETY: as above.
         unsafe { self.function.read_unaligned() }
@@ -60,30 +61,28 @@ impl Shortcuts {
         Self(Table::new([const { [unused(), unused()] }; SLOTS]))
     }
 
-    /// The function for this handle if a shortcut leads there, and otherwise `general()`.
+    /// Where this handle's function is, if a shortcut leads there. It can be read while the handle
+    /// is live. Leaving that to the caller lets the compiler make one instruction of it and the jump.
     #[inline(always)]
-    pub unsafe fn follow(
-        &self,
-        slot: Slot,
-        handle: usize,
-        general: impl FnOnce() -> Function,
-    ) -> Function {
+    pub unsafe fn follow(&self, slot: Slot, handle: usize) -> Option<*const Function> {
         let first = self.get(slot, 0);
-        // SAFETY: the caller's contract; the handle is an address, and has the shortcut's key.
-        unsafe {
-            let key = if handle > first.gate {
-                (handle as *const *const ()).read_unaligned()
-            } else {
-                std::hint::cold_path();
-                handle as *const ()
-            };
-            if key == first.key {
-                return first.function();
-            }
-            std::hint::cold_path();
-            let second = self.get(slot, 1);
-            if key == second.key { second.function() } else { general() }
+        if handle > first.gate {
+            // SAFETY: the caller's contract, and the handle is an address.
+            self.by_key(slot, first, unsafe { (handle as *const *const ()).read_unaligned() })
+        } else {
+            cold_path();
+            self.by_key(slot, first, handle as *const ())
         }
+    }
+
+    #[inline(always)]
+    fn by_key(&self, slot: Slot, first: &Shortcut, key: *const ()) -> Option<*const Function> {
+        if key == first.key {
+            return Some(first.function);
+        }
+        cold_path();
+        let second = self.get(slot, 1);
+        if key == second.key { Some(second.function) } else { None }
     }
 
     /// To be noted before working out a shortcut, and given to [`Self::offer`] with it.
@@ -94,7 +93,7 @@ impl Shortcuts {
     /// Keeps the shortcut, unless the slot was forgotten or barred since `first` was noted.
     ///
     /// The first two tables that a function meets get its two places. A third takes over only after
-    /// many calls, so that three busy drivers don't push each other out all the time.
+    /// 256 calls, so that three busy drivers don't push each other out all the time.
     pub fn offer(&self, slot: Slot, first: &'static Shortcut, new: &'static Shortcut) {
         let [first_place, second_place] = &self.0[slot];
         let pointer = |shortcut: &Shortcut| from_ref(shortcut).cast_mut();
@@ -108,7 +107,7 @@ impl Shortcuts {
             take_first();
         } else if self.get(slot, 1).function.is_null() {
             second_place.store(pointer(new), Ordering::Release);
-        } else if has_missed_often() && take_first() {
+        } else if new.misses.fetch_add(1, Ordering::Relaxed) == u8::MAX && take_first() {
             second_place.store(pointer(first), Ordering::Release);
         }
     }
@@ -134,13 +133,4 @@ impl Shortcuts {
         // SAFETY: only references that live for ever are stored.
         unsafe { &*self.0[slot][place].load(Ordering::Acquire) }
     }
-}
-
-/// True on every 256th call by a thread.
-fn has_missed_often() -> bool {
-    thread_local! {
-        static MISSES: Cell<u8> = const { Cell::new(0) };
-    }
-    MISSES.set(MISSES.get().wrapping_add(1));
-    MISSES.get() == 0
 }

@@ -28,7 +28,6 @@ impl Layer {
         Self::new(PartialTable::from_fn(function), None)
     }
 
-    #[allow(dead_code)]
     pub(super) fn with_finish(self, finish: fn()) -> Self {
         Self { finish: Some(Finish::BuiltIn(finish)), ..self }
     }

@@ -3,12 +3,9 @@
 use super::answers::answered_by_loader;
 use super::start::start;
 use crate::api::{Calls, Function, HandleKind, Route, Slot, thunk};
-use crate::dispatch::{Gate, Unlayered, diversion};
+use crate::dispatch::{diversion, general_route};
 use crate::driver::self_calls;
 use crate::os::{SYSTEM, memory};
-
-/// The route of the exported functions.
-pub type Entry = Gate<Starting>;
 
 /// Starts the loader if the call needs that, and then takes the general route.
 pub struct Starting;
@@ -18,7 +15,7 @@ unsafe impl Route for Starting {
     #[inline(always)]
     unsafe fn target(slot: Slot, handle: usize) -> Function {
         match answered_by_loader(slot) {
-            Some(answer) => start().and(diversion(slot)).unwrap_or(answer),
+            Some(answer) => start().and(diversion(slot)).copied().unwrap_or(answer),
             // SAFETY: the caller's contract.
             None => unsafe { to_driver(slot, handle) },
         }
@@ -32,7 +29,7 @@ unsafe fn to_driver(slot: Slot, handle: usize) -> Function {
         if needs_platforms(slot, handle) {
             start();
         }
-        Unlayered::target(slot, handle)
+        general_route(slot, handle)
     }
 }
 
@@ -53,12 +50,12 @@ unsafe fn needs_platforms(slot: Slot, handle: usize) -> bool {
     }
 }
 
-/// OpenCL for Rust code, by the route that a program's calls take.
+/// OpenCL for Rust code, through the same layers as a program's calls.
 pub struct OpenCl;
 
 // SAFETY: slots are typed.
 unsafe impl Calls for OpenCl {
     fn function(&self, slot: Slot) -> Function {
-        thunk::<Entry>(slot)
+        *thunk::<Starting>(slot)
     }
 }

@@ -7,8 +7,8 @@ use super::record;
 use crate::api::query::answer_text;
 use crate::api::status::{CL_INVALID_OPERATION, CL_INVALID_VALUE};
 use crate::api::types::*;
-use crate::api::{Function, Slot, signature, thunk};
-use crate::dispatch::{Gate, Platforms, Unlayered, platform_function};
+use crate::api::{Function, Slot, signature};
+use crate::dispatch::{Platforms, platform_function};
 use crate::driver::loaders::VENDOR;
 
 pub(super) unsafe extern "system" fn clGetExtensionFunctionAddress(
@@ -77,13 +77,17 @@ fn own_answer(name: &[u8]) -> Option<Option<Function>> {
 }
 
 opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
-    /// An extension function that has a slot is given as ours, which works for every platform.
+    /// An extension function that has a slot is given as our export, which suits every platform.
     #[inline(always)]
     fn dispatched(name: &[u8]) -> Option<Function> {
+        // The exports are built on this module, so they are named as a program would name them.
+        unsafe extern "system" {
+            $(fn $name($($argument: $type),*) -> $returned;)*
+        }
         $(if const { Slot::$name.is_extension() && Slot::$name.is_exported() }
             && name == stringify!($name).as_bytes()
         {
-            return Some(const { thunk::<Gate<Unlayered>>(Slot::$name) });
+            return Some(erase!($name, $name));
         })*
         None
     }

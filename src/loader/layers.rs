@@ -81,7 +81,7 @@ impl Opened {
 
 #[inline(never)]
 fn empty_chain() -> Box<Chain> {
-    let base = |slot| answered_by_loader(slot).unwrap_or(thunk::<Beneath>(slot));
+    let base = |slot| answered_by_loader(slot).unwrap_or(*thunk::<Beneath>(slot));
     // SAFETY: slots are typed.
     Box::new(unsafe { Chain::new(Table::from_fn(base)) })
 }

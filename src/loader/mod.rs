@@ -13,5 +13,5 @@ mod order;
 mod record;
 mod start;
 
-pub use entry::{Entry, OpenCl};
+pub use entry::{OpenCl, Starting};
 pub use start::{start, start_with};

@@ -9,10 +9,9 @@ use super::record::REPORT;
 use super::{layers, order};
 use crate::discovery::Plan;
 use crate::layer::devices::Choice;
-use crate::os::{self, Scope};
 use crate::report::{Note, PlatformEntry, Report};
 use crate::settings::Settings;
-use crate::{dispatch, logging};
+use crate::{dispatch, logging, os};
 
 /// Starts as this process's settings say. Gives `None` to a driver or layer that calls in meanwhile.
 #[inline(always)]
@@ -23,9 +22,6 @@ pub fn start() -> Option<&'static Report> {
 /// Like [`start`], but the caller makes the plan, and may edit the settings.
 #[cold]
 pub fn start_with(plan: impl FnOnce(&mut Settings) -> Plan) -> Option<&'static Report> {
-    thread_local! {
-        static STARTING: Scope = const { Scope::new() };
-    }
     let work = || {
         let (settings, plan) = os::undisturbed(|| {
             let mut settings = Box::new(Settings::of_this_process());
@@ -36,7 +32,7 @@ pub fn start_with(plan: impl FnOnce(&mut Settings) -> Plan) -> Option<&'static R
         load(&settings, plan);
     };
     REPORT.get().or_else(|| {
-        STARTING.with(|starting| starting.unless_inside(work));
+        os::unless_reentered(work);
         REPORT.get()
     })
 }

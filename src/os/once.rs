@@ -11,6 +11,8 @@ use std::ptr::NonNull;
 
 use once_cell::race::OnceBox;
 
+use crate::address_map::AddressMap;
+
 cfg_select! {
     // The libc crate lacks these on Android.
     target_os = "android" => {
@@ -56,36 +58,24 @@ impl<T> Once<T> {
 
     /// `make` must not ask for this same value.
     pub fn get_or_init(&self, make: impl FnOnce() -> T) -> &T {
-        let mut make = Some(make);
-        run_once(&self.control, &mut || {
-            if let Some(make) = make.take() {
-                self.value.get_or_init(|| Box::new(make()));
-            }
-        });
+        if let Some(value) = self.get() {
+            return value;
+        }
+        run_once(&self.control, || _ = self.value.get_or_init(|| Box::new(make())));
         // SAFETY: `pthread_once` returns only after some thread's routine has set the value.
         unsafe { self.value.get().unwrap_unchecked() }
     }
 }
 
-/// Work that a thread must not start again from within, for use in a thread-local variable.
-/// A plain flag would stay set when an exception passes.
-pub struct Scope(UnsafeCell<pthread_once_t>);
-
-impl Scope {
-    #[allow(clippy::new_without_default, reason = "thread-local variables need a constant")]
-    pub const fn new() -> Self {
-        Self(UnsafeCell::new(PTHREAD_ONCE_INIT))
-    }
-
-    /// Does the work, unless this thread is already inside it.
-    pub fn unless_inside(&self, work: impl FnOnce()) {
-        // SAFETY: the type can't be shared, so no other thread touches the control word.
-        if bytes(unsafe { *self.0.get() }) == bytes(PTHREAD_ONCE_INIT) {
-            let mut work = Some(work);
-            run_once(&self.0, &mut || work.take().map_or((), |work| work()));
-            // SAFETY: as above.
-            unsafe { *self.0.get() = PTHREAD_ONCE_INIT };
-        }
+/// Does the work, unless this thread is already inside such work. A plain flag couldn't tell,
+/// because it would stay set when an exception passes.
+pub fn unless_reentered(work: impl FnOnce()) {
+    let control = &Thread::current().inside;
+    // SAFETY: only this thread touches the control word.
+    if bytes(unsafe { *control.get() }) == bytes(PTHREAD_ONCE_INIT) {
+        run_once(control, work);
+        // SAFETY: as above.
+        unsafe { *control.get() = PTHREAD_ONCE_INIT };
     }
 }
 
@@ -95,19 +85,39 @@ fn bytes(control: pthread_once_t) -> [u8; size_of::<pthread_once_t>()] {
     unsafe { mem::transmute_copy(&control) }
 }
 
-fn run_once(control: &UnsafeCell<pthread_once_t>, routine: &mut dyn FnMut()) {
-    thread_local! {
-        /// `pthread_once` passes no argument to its routine.
-        static ROUTINE: Cell<Option<NonNull<()>>> = const { Cell::new(None) };
-    }
+fn run_once(control: &UnsafeCell<pthread_once_t>, routine: impl FnOnce()) {
     extern "C" fn call_routine() {
-        if let Some(routine) = ROUTINE.take() {
-            // SAFETY: `run_once` has just stored this, and is waiting below us.
+        if let Some(routine) = Thread::current().routine.take() {
+            // SAFETY: `run_once` has just stored this, and is waiting for us.
             unsafe { routine.cast::<&mut dyn FnMut()>().as_mut()() };
         }
     }
-    let mut routine = routine;
-    ROUTINE.set(Some(NonNull::from(&mut routine).cast()));
+    let mut routine = Some(routine);
+    let mut routine: &mut dyn FnMut() = &mut || routine.take().map_or((), |routine| routine());
+    Thread::current().routine.set(Some(NonNull::from(&mut routine).cast()));
     // SAFETY: the control word is used for nothing else.
     unsafe { pthread_once(control.get(), call_routine) };
+}
+
+/// What we keep for a thread that takes part in start-up. Thread-local variables would crash in a
+/// library that a statically linked program has opened.
+struct Thread {
+    inside: UnsafeCell<pthread_once_t>,
+    /// `pthread_once` passes no argument to its routine.
+    routine: Cell<Option<NonNull<()>>>,
+}
+
+// SAFETY: each is used only by the one live thread that has its key.
+unsafe impl Send for Thread {}
+unsafe impl Sync for Thread {}
+
+impl Thread {
+    fn current() -> &'static Self {
+        static THREADS: AddressMap<2, Thread> = AddressMap::new();
+        // A forked child can reuse the name of a thread that the parent had in start-up.
+        // SAFETY: takes no argument.
+        let key = [std::process::id() as usize, unsafe { libc::pthread_self() } as usize];
+        let new = || Self { inside: UnsafeCell::new(PTHREAD_ONCE_INIT), routine: Cell::new(None) };
+        THREADS.get(key).unwrap_or_else(|| THREADS.get_or_insert(key, new()))
+    }
 }

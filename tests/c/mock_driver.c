@@ -29,7 +29,7 @@
  *                chatty           prints when it is loaded, listed and asked for devices
  * Compiler flags -DEXPORTS=12 | 31  export the API of OpenCL 1.2, or all of it
  *                -DLOADER         has a loader's strings
- *                -DEXPORT_ENTRY -DNO_LOOKUP -DNO_INFO -DUNRESOLVED -DQUALCOMM */
+ *                -DEXPORT_ENTRY -DNO_LOOKUP -DNO_INFO -DUNRESOLVED */
 #include "api.h"
 #include "options.h"
 #include <pthread.h>
@@ -265,17 +265,6 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
     return get_platform_info(platform, name, size, value, size_ret);
 }
 #endif
-#endif
-
-#ifdef QUALCOMM
-cl_int clGetDeviceImageInfoQCOM(cl_device_id device, size_t width, size_t height, const cl_image_format *format,
-                                cl_uint name, size_t size, void *value, size_t *size_ret) { return id; }
-void *clNewRecordingQCOM(void *queue, cl_int *status) { return *status = id, (void *)1; }
-cl_int clEndRecordingQCOM(void *recording) { return id; }
-cl_int clRetainRecordingQCOM(void *recording) { return id; }
-cl_int clReleaseRecordingQCOM(void *recording) { return id; }
-cl_int clEnqueueRecordingQCOM(void *queue) { return id; }
-cl_int clEnqueueRecordingSVMQCOM(void *queue) { return id; }
 #endif
 
 #ifdef LOADER

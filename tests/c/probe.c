@@ -19,8 +19,7 @@
  *   patch:P              puts a function of ours, which returns 99, in clFinish's slot, and calls it
  *   repeat:FUNCTION:P    calls it 1,000 times, and says whether all results were the same
  *   data:P:HOW           makes an ICD 2 object's dispatch data "null", "freed" or "unmapped"
- *   tableless            clFinish on an object whose first word is NULL
- *   qualcomm:P           Qualcomm's seven functions */
+ *   tableless            clFinish on an object whose first word is NULL */
 #include "api.h"
 #include <sys/mman.h>
 
@@ -132,18 +131,6 @@ static void *look_up(const char *name, const char *index) {
     return index ? clGetExtensionFunctionAddressForPlatform(platform_at(index), name) : clGetExtensionFunctionAddress(name);
 }
 
-static void qualcomm(struct control *control) {
-    static const char *names[] = {"GetDeviceImageInfo", "NewRecording", "EndRecording", "RetainRecording", "ReleaseRecording", "EnqueueRecording", "EnqueueRecordingSVM"};
-    for (int i = 0; i < 7; i++) {
-        char name[64];
-        cl_int status = 0;
-        sprintf(name, "cl%sQCOM", names[i]);
-        cl_int (*function)(void *, void *, ...) = dlsym(RTLD_DEFAULT, name);
-        cl_int result = function(i ? control->object : control->device, &status, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
-        printf("%s%d", i ? " " : "", i == 1 ? status : result);
-    }
-}
-
 static cl_int profiled_finish(cl_command_queue queue) { return 99; }
 
 static void *spoilt_data(const char *how) {
@@ -200,10 +187,10 @@ static void step(const char *verb, const char *a, const char *b, const char *c) 
         clCreateContextFromType(properties_for(a), b ? strtoull(b, NULL, 0) : CL_DEVICE_TYPE_ALL, NULL, NULL, &status);
         printf("%d", status);
     } else if (is(verb, "gl")) {
-        /* The Khronos loader doesn't export it. */
-        clGetGLContextInfoKHR_type get_info = dlsym(RTLD_DEFAULT, "clGetGLContextInfoKHR");
-        if (!get_info) get_info = clGetExtensionFunctionAddress("clGetGLContextInfoKHR");
-        printf("%d", get_info(properties_for(a), CL_DEVICES_FOR_GL_CONTEXT_KHR, 0, NULL, NULL));
+        /* Programs look it up, since the Khronos loader doesn't export it. */
+        clGetGLContextInfoKHR_type found = look_up("clGetGLContextInfoKHR", NULL), exported = dlsym(RTLD_DEFAULT, "clGetGLContextInfoKHR");
+        status = found(properties_for(a), CL_DEVICES_FOR_GL_CONTEXT_KHR, 0, NULL, NULL);
+        printf("%d", exported && exported(properties_for(a), CL_DEVICES_FOR_GL_CONTEXT_KHR, 0, NULL, NULL) != status ? -9997 : status);
     } else if (is(verb, "context")) {
         int has_device = !is(a, "none") && !is(a, "shared");
         cl_device_id device = has_device ? control_at(a)->device : NULL;
@@ -253,8 +240,6 @@ static void step(const char *verb, const char *a, const char *b, const char *c) 
         printf("%s", b);
     } else if (is(verb, "tableless")) {
         printf("%d", clFinish((cl_command_queue)(void *[2]){NULL}));
-    } else if (is(verb, "qualcomm")) {
-        qualcomm(control_at(a));
     } else {
         printf("unknown step %s\n", verb), exit(1);
     }

@@ -86,7 +86,11 @@ impl Sandbox {
     }
 
     pub fn mock(&self, source: &str, relative: impl AsRef<Path>, options: &str) -> PathBuf {
-        let text = fs::read_to_string(Path::new(build::ROOT).join(source)).unwrap();
+        let read = |file| fs::read_to_string(Path::new(build::ROOT).join(file)).unwrap();
+        let mut text = read(source);
+        if text.contains("mock_driver.c\"") {
+            text += &read("tests/c/mock_driver.c");
+        }
         for word in options.split_whitespace() {
             assert!(is_known(word, &text), "{source} has no option {word}");
         }
