@@ -1,7 +1,6 @@
 //! The record of start-up: every place searched, every candidate, and what became of it.
 
 mod lines;
-mod phone;
 mod reason;
 
 use std::ffi::OsString;

@@ -36,15 +36,6 @@ pub enum Reason {
     BrokenDriver(&'static str),
     SecondDirectDriver,
 
-    /// The app's manifest doesn't declare this public library.
-    NotDeclared(String),
-    NotPublic,
-    DeniedByPolicy,
-    /// Adreno's `CL_INVALID_VALUE` from `clGetPlatformIDs`.
-    AdrenoNotStarted,
-
-    /// The failure of a library in a phone's firmware, which the user can't install or replace.
-    InFirmware(Box<Reason>),
     /// A fault that a system's profile has put in its own words.
     Explained {
         cause: String,
@@ -60,9 +51,6 @@ impl Reason {
     /// Whether something is broken, as against skipped by choice or by the rules.
     pub fn is_fault(&self) -> bool {
         use Reason::*;
-        if let InFirmware(reason) = self {
-            return reason.is_fault();
-        }
         !matches!(
             self,
             NotInstalled
@@ -99,24 +87,27 @@ impl Reason {
             }
             Open(NotAFile) => "name the library's own file",
             Open(Empty | Truncated) => "reinstall it",
-            Open(_) => "run `clmux doctor` with the program's name, which looks for the reason",
-            InFirmware(reason) => return super::phone::fix(reason),
-            Explained { fix, .. } => fix,
-            AnotherLoader | NotADriver => "name the driver's own library instead",
-            NoPlatforms => "if its hardware is present, check that the kernel driver is loaded",
-            ListingFailed(_) | BrokenDriver(_) => "update or reinstall the driver",
-            SecondDirectDriver => "choose between them with CLMUX_DRIVERS",
-            NotDeclared(name) => {
+            // A process can't be given another C library.
+            Open(OldDependency { version, .. }) if version.starts_with("GLIBC_") => {
+                "use a build of the driver that was made for this release of the system"
+            }
+            Open(OldDependency { library, .. }) => {
                 return Some(format!(
-                    "add <uses-native-library android:name=\"{name}\" android:required=\"false\"/> \
-                     inside <application> in AndroidManifest.xml"
+                    "update or remove {library}, or put a newer copy, such as the system's own, \
+                     in LD_PRELOAD"
                 ));
             }
-            NotPublic => {
-                "none in an app: only the phone's maker can add it to public.libraries.txt"
+            Open(UnresolvedSymbol(_)) => {
+                "bring the driver and the libraries that it uses to releases that go together"
             }
-            DeniedByPolicy => "none without root: the firmware decides who may read it",
-            AdrenoNotStarted => "unset LD_LIBRARY_PATH; logcat names the library that failed",
+            Open(Other(_)) => "check that it is a shared library that was built for this system",
+            Explained { fix, .. } => fix,
+            AnotherLoader | NotADriver => "name the driver's own library instead",
+            NoPlatforms | ListingFailed(_) => {
+                "none, unless this machine has its hardware; `clmux doctor` then looks for the reason"
+            }
+            BrokenDriver(_) => "try another release of the driver",
+            SecondDirectDriver => "choose between them with CLMUX_DRIVERS",
             NotALayer => "name the layer's own library instead",
             LayerVersion | LayerFailed(_) => "update the layer, or stop naming it",
         };
@@ -152,9 +143,12 @@ impl Display for Reason {
             Open(Empty) => "the library is an empty file",
             Open(Truncated) => "the library's file is truncated",
             Open(Other(message)) => return write!(f, "the library can't be opened: {message}"),
-            #[allow(unreachable_patterns)]
-            Open(error) => return write!(f, "the library can't be opened: {error:?}"),
-            InFirmware(reason) => return reason.fmt(f),
+            Open(OldDependency { library, version }) => {
+                return write!(f, "the library needs {version}, and {library} is too old for that");
+            }
+            Open(UnresolvedSymbol(name)) => {
+                return write!(f, "the library needs the symbol {name}, which nothing defines");
+            }
             Explained { cause, .. } => cause,
             AnotherLoader => "the library is an OpenCL loader, not a driver",
             NotADriver => "the library is not an OpenCL driver",
@@ -162,12 +156,6 @@ impl Display for Reason {
             ListingFailed(status) => return write!(f, "listing its platforms gave {status}"),
             BrokenDriver(defect) => defect,
             SecondDirectDriver => "only one driver that isn't an ICD can be loaded, and one is",
-            NotDeclared(name) => return write!(f, "{name} is not declared in the app's manifest"),
-            NotPublic => "the library is not public, so apps may not open it",
-            DeniedByPolicy => "permission denied: SELinux keeps this process from the library",
-            AdrenoNotStarted => {
-                "it answers -30, as Adreno does when a part such as libCB.so fails to load"
-            }
             NotALayer => "the library is not an OpenCL layer",
             LayerVersion => "the layer's API version is not 100",
             LayerFailed(status) => return write!(f, "initialising the layer gave {status}"),

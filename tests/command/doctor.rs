@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::machine::{
-    Diagnosis, Machine, SYSTEM, USER, assert_has, items, ocl_icd, port, real_drivers,
+    Diagnosis, Machine, SYSTEM, USER, after, assert_has, items, ocl_icd, port, real_drivers, text,
 };
 use crate::support::build;
 
@@ -80,6 +80,7 @@ fn no_driver_at_all_gets_each_system_s_advice() {
         [("linux", "pocl-opencl-icd"), ("android", "pkg install"), ("macos", "brew")]
     {
         let machine = Machine::simulating(system);
+        machine.distribution("ID=debian");
         machine.doctor().assert_problem(&["none is installed", advice]);
         assert!(machine.clmux("doctor").output().stdout.lines().count() < 24);
     }
@@ -152,6 +153,45 @@ fn the_variable_that_excludes_a_driver_is_named() {
 }
 
 #[test]
+fn the_twin_of_a_working_driver_for_another_architecture_is_no_fault() {
+    let machine = Machine::new();
+    port(&machine.install("acme32", ""));
+    machine.entry("vendors/bare.icd", "libacme-i386.so");
+    assert_eq!(machine.doctor().problems().len(), 2);
+    machine.install("acme64", "");
+    let diagnosis = machine.doctor();
+    diagnosis.assert_healthy();
+    assert_eq!(["acme32", "bare"].map(|name| diagnosis.verdict(name)), ["twin", "twin"]);
+    assert_eq!(machine.clmux("list").succeeds().stderr, "");
+}
+
+#[test]
+fn an_empty_platform_is_a_note_whose_command_removes_it() {
+    let machine = Machine::new();
+    machine.install("good", "");
+    machine.install("idle", "cpus=0");
+    let diagnosis = machine.doctor();
+    diagnosis.assert_healthy();
+    assert_has(&diagnosis.notes()[0], &["Driver idle", "CL_DEVICE_NOT_FOUND"]);
+    let command = text(&diagnosis.0["notes"][0]["command"]);
+    assert_eq!(after(command, machine.probe("platforms")).lines(), ["good"]);
+}
+
+#[test]
+fn the_json_has_what_a_bug_report_needs() {
+    let machine = Machine::simulating("linux");
+    machine.distribution("ID=arch PRETTY_NAME='Arch'");
+    machine.install("a", "");
+    let doctor = machine.clmux("doctor").envs(&[("POCL_DEVICES", "\"x"), ("SECRET", "x")]);
+    let json = Diagnosis::of(doctor).0;
+    assert_eq!(json["version"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(json["host"]["distribution"], "Arch");
+    assert!(json["drivers"][0]["version"].is_string());
+    assert_eq!(json["variables"]["POCL_DEVICES"], "\"x");
+    assert!(json["variables"]["SECRET"].is_null() && json["variables"]["HOME"].is_null());
+}
+
+#[test]
 fn a_setting_that_is_ignored_is_a_note() {
     let machine = Machine::new();
     machine.install("a", "");
@@ -196,5 +236,5 @@ fn pocl_beside_an_idle_mesa_is_healthy_and_fits_a_screen() {
     assert_eq!(["pocl", "rusticl"].map(|name| diagnosis.verdict(name)), ["ok", "no_devices"]);
     assert!(diagnosis.kernels()[0].ends_with(" passed"));
     let page = machine.clmux_on("", "doctor").succeeds().stdout;
-    assert!(page.starts_with("OpenCL works") && page.lines().count() < 24, "{page}");
+    assert!(page.starts_with("OpenCL works") && page.lines().count() < 28, "{page}");
 }

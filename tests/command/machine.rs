@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::support::{Run, Sandbox, build};
+use crate::support::{Output, Run, Sandbox, build};
 
 pub const SYSTEM: &str = "root/etc/OpenCL/vendors";
 pub const USER: &str = "home/.config/OpenCL/vendors";
@@ -79,6 +79,38 @@ impl Machine {
     pub fn doctor(&self) -> Diagnosis {
         Diagnosis::of(self.clmux("doctor"))
     }
+
+    /// A driver that nothing names yet, with the file name by which `doctor` knows its kind.
+    pub fn put(&self, library: &str, options: &str) -> PathBuf {
+        self.mock("tests/command/computing_driver.c", library, options)
+    }
+
+    pub fn distribution(&self, fields: &str) {
+        self.write("root/etc/os-release", fields.replace(' ', "\n"));
+    }
+}
+
+/// Gives the same command as a shell would run it after this line has been pasted into it.
+pub fn after(line: &str, run: Run) -> Run {
+    let mut shell =
+        Run::new("/bin/bash").heavy().args(["-ec", &format!("{line}\nexec \"$@\""), "-"]);
+    for (name, value) in run.command.get_envs() {
+        shell.command.envs(value.map(|value| (name, value)));
+    }
+    shell.command.current_dir(run.command.get_current_dir().unwrap());
+    shell.arg(run.command.get_program()).args(run.command.get_args())
+}
+
+/// Checks that `doctor` finds one problem with these parts, and that pasting the command which it
+/// advises leaves none. Gives the diagnosis after that.
+#[track_caller]
+pub fn assert_cured(doctor: impl Fn() -> Run, parts: &[&str]) -> Diagnosis {
+    let before = Diagnosis::of(doctor());
+    before.assert_problem(parts);
+    let cured =
+        Diagnosis::of(after(before.0["problems"][0]["command"].as_str().unwrap(), doctor()));
+    cured.assert_healthy();
+    cured
 }
 
 /// What `doctor --json` printed.
@@ -89,6 +121,10 @@ impl Diagnosis {
     pub fn of(doctor: Run) -> Self {
         let output = doctor.arg("--json").output();
         assert_eq!(output.stderr, "");
+        Self::read(&output)
+    }
+
+    pub fn read(output: &Output) -> Self {
         let diagnosis = Self(serde_json::from_str(&output.stdout).unwrap());
         assert_eq!(diagnosis.0["healthy"], diagnosis.problems().is_empty());
         assert_eq!(output.status.code(), Some((diagnosis.0["healthy"] == false).into()));
@@ -120,7 +156,8 @@ impl Diagnosis {
 
     fn findings(&self, kind: &str) -> Vec<String> {
         let line = |finding: &Value| {
-            let fields = ["subject", "cause", "fix", "workaround"].map(|field| &finding[field]);
+            let fields =
+                ["subject", "cause", "fix", "command", "workaround"].map(|field| &finding[field]);
             let parts = fields.into_iter().chain(items(&finding["details"]));
             parts.map(text).collect::<Vec<_>>().join(" | ")
         };

@@ -6,6 +6,8 @@ extern crate OpenCL as clmux;
 mod support;
 
 mod binding;
+mod causes;
+mod cure;
 mod doctor;
 mod gpus;
 mod interface;
@@ -13,5 +15,7 @@ mod list;
 mod machine;
 mod phone;
 mod probing;
+mod program;
 mod run;
 mod switch;
+mod watch;

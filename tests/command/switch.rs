@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::machine::{Machine, SYSTEM, USER, assert_has};
+use crate::machine::{Machine, SYSTEM, USER, assert_has, ocl_icd};
 use crate::support::Run;
 
 fn machine() -> Machine {
@@ -68,10 +68,27 @@ fn a_file_with_content_or_a_link_is_left_alone() {
 #[test]
 fn only_a_real_driver_s_name_is_taken() {
     let machine = machine();
-    assert_has(&refusal(machine.clmux("disable c")), &["there are: a b.1 nvidia"]);
+    assert_has(&refusal(machine.clmux("disable c")), &["there are: a b b.1 nvidia"]);
     assert_has(&refusal(machine.clmux("disable ../a")), &["not a path"]);
     assert_has(&refusal(machine.clmux("disable a").unset("HOME")), &["set HOME"]);
     assert!(!machine.path("home").exists());
+}
+
+#[test]
+fn a_system_loader_that_won_t_obey_is_named() {
+    let machine = machine();
+    machine.copy(ocl_icd(), "other/libOpenCL.so.1");
+    let disable = machine.clmux("disable a").env("LD_LIBRARY_PATH", machine.path("other"));
+    assert_has(&disable.succeeds().stderr, &["ocl-icd", "won't obey", "clmux run"]);
+}
+
+#[test]
+fn a_switch_survives_an_upgrade_and_a_careless_umask() {
+    let machine = machine();
+    let old = machine.install("amdocl64_60200_66", "");
+    crate::machine::after("umask 0", machine.clmux("disable amdocl64")).succeeds();
+    machine.entry(format!("{SYSTEM}/amdocl64_60300_1.icd"), old);
+    assert_eq!(machine.platforms(), "a b.1");
 }
 
 #[test]

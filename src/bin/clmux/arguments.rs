@@ -10,17 +10,21 @@ use crate::trace;
 
 const EXAMPLES: &str = "\
 Examples:
-  clmux                     what programs will see
-  clmux doctor              why a device is missing, and what to do
-  clmux doctor clinfo       the same, and which loader clinfo binds
-  clmux run python3 app.py  run it on clmux, whatever its loader";
+  clmux                        what programs will see
+  clmux doctor                 why a device is missing, and what to do
+  clmux doctor python3         the same, with python3's loader and libraries
+  clmux doctor --run ./app     run it, and say what went wrong inside it
+  clmux run python3 app.py     run it on clmux, whatever its loader
+  clmux trace ./app            show its failing calls, and where the time went";
 
 const VARIABLES: &str = "\
 Variables, which hold for every program that runs on clmux:
-  CLMUX_DRIVERS  drivers to use, by name: pocl,nvidia or '!mesa'
-  CLMUX_DEVICES  devices to show, by index, type or name: 1,0 or gpu
-  CLMUX_LOG      warn, info or debug: print what start-up found
-  CLMUX_TRACE    calls or errors: print OpenCL calls";
+  CLMUX_DRIVERS     drivers to use, by name: pocl,nvidia or '!mesa'
+  CLMUX_DEVICES     devices to show, by index, type or name: 1,0 or gpu
+  CLMUX_LOG         warn, info or debug: print what start-up found
+  CLMUX_TRACE       calls, errors or summary, with commas: print OpenCL calls
+  CLMUX_TRACE_FILE  a file for that text
+  CLMUX_TIMELINE    a file for a timeline that Perfetto shows";
 
 /// Show OpenCL's devices, say why one is missing, and run programs on clmux
 #[derive(Parser)]
@@ -47,17 +51,12 @@ pub enum Action {
     /// Check every driver, layer and device, and say what to do
     ///
     /// Loads each driver and layer in a process of its own, then those that
-    /// survive together, and runs a small kernel on each device.
+    /// survive together, and runs a small kernel on each device. Where it can, it
+    /// tries a fix before advising it.
     ///
     /// Exits with 0 if OpenCL is healthy, and with 1 if it is broken.
     #[command(verbatim_doc_comment)]
-    Doctor {
-        #[command(flatten)]
-        options: Options,
-        /// Also say which loader this program or library binds
-        #[arg(value_hint = ValueHint::CommandName)]
-        program: Option<PathBuf>,
-    },
+    Doctor(DoctorOptions),
 
     /// Run a program on clmux, whatever loader it brings
     ///
@@ -116,6 +115,31 @@ pub struct Options {
     /// Time for a driver to list its devices
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     pub timeout: Duration,
+}
+
+#[derive(Args)]
+pub struct DoctorOptions {
+    #[command(flatten)]
+    pub common: Options,
+    /// Check the drivers as this program would meet them
+    ///
+    /// It may be a program, a script or a library. It is not run, but the
+    /// libraries that it brings are loaded together with the drivers.
+    #[arg(value_hint = ValueHint::CommandName, verbatim_doc_comment)]
+    pub program: Option<PathBuf>,
+    /// Apply the cures that lie in your own folder
+    ///
+    /// Each is shown, asked about on a terminal, and checked. Nothing is
+    /// overwritten, and a cure that doesn't work is taken back.
+    #[arg(long, conflicts_with_all = ["json", "run"], verbatim_doc_comment)]
+    pub fix: bool,
+    /// Run a command, and explain what happens in it
+    ///
+    /// Everything after --run belongs to the command. It is ended if a driver
+    /// takes longer than the timeout to start, or a call three times as long.
+    #[arg(long, num_args = 1.., allow_hyphen_values = true, value_name = "COMMAND")]
+    #[arg(conflicts_with = "program", value_hint = ValueHint::CommandName, verbatim_doc_comment)]
+    pub run: Vec<OsString>,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

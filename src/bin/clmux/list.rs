@@ -12,10 +12,11 @@ use crate::progress::Task;
 use crate::search::Search;
 use crate::survey::Survey;
 use crate::terminal::{self, BOLD, Cell, FAINT, PLAIN, Page, cell};
+use crate::twins;
 
 /// Whether a program would get a device.
 pub fn list(options: &Options) -> Result<bool> {
-    let search = Search::new(None, None);
+    let search = Search::for_any_program();
     let (listing, outcomes) = look(&search, options)?;
     let is_whole = !outcomes.values().any(|outcome| outcome.verdict.is_fatal());
     let has_device = listing.visible_devices().next().is_some();
@@ -49,7 +50,8 @@ fn look(search: &Search, options: &Options) -> Result<(Listing, BTreeMap<usize, 
     let answer = probe::ask(search, everything, options.timeout)?;
     drop(task);
     if let Some(mut listing) = answer.listing {
-        let outcomes = listing.attempts.drain(..).map(|it| (it.member, it.outcome)).collect();
+        let mut outcomes = listing.attempts.drain(..).map(|it| (it.member, it.outcome)).collect();
+        twins::excuse(search, &mut outcomes);
         return Ok((listing, outcomes));
     }
     let survey = Survey::take(search, options.timeout)?;

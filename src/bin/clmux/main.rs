@@ -3,10 +3,12 @@
 extern crate OpenCL as clmux;
 
 mod arguments;
+mod conditions;
 mod doctor;
 mod list;
 mod loaders;
 mod outcome;
+mod private;
 mod probe;
 mod progress;
 mod run;
@@ -16,6 +18,8 @@ mod survey;
 mod switch;
 mod terminal;
 mod trace;
+mod twins;
+mod user_file;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -38,15 +42,10 @@ fn main() -> ExitCode {
 
 fn perform(action: Action) -> Result<ExitCode> {
     let status = |is_healthy| if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE };
-    // A program that we become must inherit the signal settings unchanged.
-    if !matches!(action, Action::Run { .. } | Action::Trace(_)) {
-        probe::allow_waiting();
-    }
+    probe::allow_waiting();
     match action {
         Action::List(options) => return list::list(&options).map(status),
-        Action::Doctor { options, program } => {
-            return doctor::doctor(&options, program.as_deref()).map(status);
-        }
+        Action::Doctor(options) => return doctor::doctor(&options).map(status),
         Action::Run { command } => return Ok(run::run(&command)),
         Action::Trace(options) => return Ok(trace::trace(&options)),
         Action::Disable { name } => switch::disable(&name)?,

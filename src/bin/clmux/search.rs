@@ -5,27 +5,34 @@ use std::path::PathBuf;
 use clmux::discovery::{Candidate, Plan, Role};
 use clmux::settings::Settings;
 
+use crate::conditions::Conditions;
 use crate::loaders::OwnLibrary;
 
+/// The drivers and layers that a program would be offered. They are its "members", and are
+/// numbered together, drivers first.
 pub struct Search {
     pub settings: Settings,
     pub plan: Plan,
+    /// What the probes need in order to resemble that program.
+    pub conditions: Conditions,
 }
 
 impl Search {
-    /// Without a program, only the library's prefix counts, as it does for every program.
-    pub fn new(program: Option<PathBuf>, library: Option<PathBuf>) -> Self {
+    /// The settings that every program has: the library's prefix counts, and no program's does.
+    pub fn common_settings() -> Settings {
         let own = Settings::of_this_process();
-        let library = library.or_else(|| Some(OwnLibrary::find().ok()?.file));
-        let library = library.or_else(|| own.program.clone());
-        Self::with(Settings { program, library, ..own })
+        let library = OwnLibrary::find().map(|library| library.file).ok().or(own.program.clone());
+        Settings { program: None, environment: None, library, ..own }
     }
 
-    fn with(settings: Settings) -> Self {
-        Self { plan: Plan::new(&settings), settings }
+    pub fn for_any_program() -> Self {
+        Self::new(Self::common_settings(), Conditions::default())
     }
 
-    /// Drivers and layers are numbered together, drivers first.
+    pub fn new(settings: Settings, conditions: Conditions) -> Self {
+        Self { plan: Plan::new(&settings), settings, conditions }
+    }
+
     pub fn candidate(&self, member: usize) -> &Candidate {
         let Plan { drivers, layers, .. } = &self.plan;
         drivers.get(member).unwrap_or_else(|| &layers[member - drivers.len()])
@@ -57,6 +64,7 @@ impl Search {
 
     /// The search as it would be without that variable.
     pub fn usual(&self) -> Self {
-        Self::with(Settings { vendors: None, vendor_path: None, ..self.settings.clone() })
+        let settings = Settings { vendors: None, vendor_path: None, ..self.settings.clone() };
+        Self::new(settings, self.conditions.clone())
     }
 }

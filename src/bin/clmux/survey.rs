@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use clmux::discovery::Role;
-use clmux::report::Reason;
+use clmux::discovery::{Hiders, Role};
 
 use crate::Result;
-use crate::outcome::{Outcome, Verdict};
-use crate::probe::{self, Answer, Death, KernelTest, Listing, Request};
+use crate::outcome::{INSIDE_THE_DRIVER, Outcome, Verdict};
+use crate::probe::{self, Answer, Attempt, Death, KernelTest, Listing, Request};
 use crate::progress::Task;
 use crate::search::Search;
+use crate::twins;
 
 /// Enough that a few hanging drivers cost one time limit between them.
 const PROBES_AT_ONCE: usize = 8;
@@ -23,6 +24,8 @@ pub struct Survey<'a> {
     limit: Duration,
     /// By member.
     pub outcomes: BTreeMap<usize, Outcome>,
+    /// The library that each opened, which may be a fallback.
+    pub opened: BTreeMap<usize, PathBuf>,
     /// How long each that lived through it took alone.
     times: BTreeMap<usize, Duration>,
     /// Those that can share a process.
@@ -33,18 +36,19 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn take(search: &'a Search, limit: Duration) -> Result<Self> {
-        let (outcomes, times, survivors, listing) = Default::default();
-        let mut survey = Self { search, limit, outcomes, times, survivors, listing };
+        let (outcomes, opened, times, survivors, listing) = Default::default();
+        let mut survey = Self { search, limit, outcomes, opened, times, survivors, listing };
         survey.try_each_alone()?;
         survey.try_together()?;
         survey.excuse_other_places();
+        twins::excuse(search, &mut survey.outcomes);
         Ok(survey)
     }
 
     /// Android's candidates are places to look for one driver, so one that works is enough.
     fn excuse_other_places(&mut self) {
         let verdicts: Vec<_> = (self.outcomes.iter_mut())
-            .filter(|(member, _)| self.search.candidate(**member).role == Role::AndroidVendor)
+            .filter(|(member, _)| self.search.candidate(**member).role == Role::Alternative)
             .map(|(_, outcome)| &mut outcome.verdict)
             .collect();
         if verdicts.iter().any(|verdict| **verdict == Verdict::Ok) {
@@ -67,7 +71,7 @@ impl<'a> Survey<'a> {
         let file = if let [alone] = members[..] { self.search.found_file(alone) } else { None };
         self.ask(Request {
             members,
-            only: file.map(Into::into),
+            file: file.map(Into::into),
             unfiltered: true,
             ..request.clone()
         })
@@ -100,31 +104,36 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    /// In order, because the first that opens hides the others, which must then stay unopened.
+    /// In order, because the first that works may hide the others, which must then stay unopened.
     fn try_namesakes(&self, members: &[usize]) -> Result<Vec<(usize, Outcome, Option<Duration>)>> {
-        let mut hidden: Option<Reason> = None;
+        let mut hiders = Hiders::default();
         let mut outcomes = Vec::new();
         for &member in members {
             let candidate = self.search.candidate(member);
-            let hidden_here = hidden.clone().filter(|_| candidate.can_be_hidden());
-            if let Some(reason) = hidden_here.or(candidate.to_open().err()) {
+            if let Err(reason) = hiders.check(candidate).and(candidate.to_open()) {
                 outcomes.push((member, Outcome::of(&Err(reason)), None));
                 continue;
             }
             let _task = Task::new(format_args!("Checking {}", candidate.source));
             let began = Instant::now();
-            let Answer { listing, death, .. } = self.ask_some(&[member], &Request::default())?;
+            let Answer { listing, death, output, .. } =
+                self.ask_some(&[member], &Request::default())?;
             let time = death.is_none().then(|| began.elapsed());
             let attempt = listing.and_then(|mut listing| listing.attempts.pop());
             let (outcome, hides_later) = match (death, attempt) {
                 (Some(death), _) => (died(death), candidate.hides_later(&Ok(()))),
-                (None, Some(attempt)) => (attempt.outcome, attempt.hides_later),
+                (None, Some(Attempt { mut outcome, hides_later, .. })) => {
+                    if outcome.verdict == Verdict::NoDevices {
+                        outcome.output = output;
+                    }
+                    (outcome, hides_later)
+                }
                 (None, None) => {
                     return Err("the drivers' files changed meanwhile; try again".into());
                 }
             };
             if hides_later && !self.search.is_layer(member) {
-                hidden = Some(Reason::Hidden(candidate.source.to_string()));
+                hiders.record(candidate, &Ok(()));
             }
             outcomes.push((member, outcome, time));
         }
@@ -163,7 +172,10 @@ impl<'a> Survey<'a> {
     fn accept(&mut self, mut listing: Listing) -> Result<()> {
         for attempt in std::mem::take(&mut listing.attempts) {
             let (member, mut outcome) = (attempt.member, attempt.outcome);
+            self.opened.extend(attempt.library.map(|library| (member, library.into())));
             let alone = self.outcomes[&member].verdict;
+            // Only when it was alone could its output be told from the others'.
+            outcome.output = self.outcomes[&member].output.clone();
             let is_worse = |now: Verdict| {
                 (now.is_fault() && !alone.is_fault())
                     || (alone, now) == (Verdict::Ok, Verdict::NoDevices)
@@ -246,7 +258,7 @@ fn kernel_tests(Answer { mut kernels, death, .. }: Answer) -> Vec<KernelTest> {
 }
 
 /// The position that ends the shortest start of `members` that fails. The whole is known to.
-fn first_to_fail(members: &[usize], fails: impl Fn(&[usize]) -> Result<bool>) -> Result<usize> {
+pub fn first_to_fail<T>(members: &[T], fails: impl Fn(&[T]) -> Result<bool>) -> Result<usize> {
     let (mut low, mut high) = (0, members.len().saturating_sub(1));
     while low < high {
         let middle = low.midpoint(high);
@@ -257,7 +269,7 @@ fn first_to_fail(members: &[usize], fails: impl Fn(&[usize]) -> Result<bool>) ->
 
 fn died(death: Death) -> Outcome {
     let verdict = if death.is_hang() { Verdict::Hung } else { Verdict::Crashed };
-    let outcome = Outcome::new(verdict, format_args!("it {death}"), "update or reinstall it");
+    let outcome = Outcome::new(verdict, format_args!("it {death}"), INSIDE_THE_DRIVER);
     Outcome { output: death.output, ..outcome }
 }
 

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use clmux::discovery::Candidate;
 use clmux::report::{self, Origin, Reason};
+use clmux::settings::Settings;
 
+use crate::loaders::{self, OURS};
 use crate::search::Search;
 use crate::terminal::{complain, say};
-use crate::{Result, shell};
+use crate::{Result, shell, user_file};
 
 pub fn disable(wanted: &OsStr) -> Result<()> {
     let Switch { name, file } = Switch::find(wanted)?;
@@ -18,14 +21,18 @@ pub fn disable(wanted: &OsStr) -> Result<()> {
     if is_empty_file(&file, "overwritten")? {
         say(format_args!("{shown} is already switched off, by {}", file.display()))?;
     } else {
-        let made = file.parent().map_or(Ok(()), fs::create_dir_all);
-        made.and_then(|()| File::create_new(&file))
-            .map_err(|error| failed("make", &file, error))?;
+        user_file::create(&file, b"").map_err(|error| failed("make", &file, error))?;
         say(format_args!("Switched {shown} off, with the empty file {}", file.display()))?;
         say(format_args!("To undo it: {}", shell::clmux("enable", &name)))?;
     }
-    if let Some(why) = why_still_on(&Search::new(None, None), &name) {
+    if let Some(why) = why_still_on(&Search::for_any_program(), &name) {
         complain(format_args!("the switch has no effect {why}"));
+    }
+    if let Some(loader) = foreign_loader() {
+        complain(format_args!(
+            "the system's loader is {loader}, which won't obey the switch; \
+             install clmux in its place, or start programs with `clmux run`"
+        ));
     }
     Ok(())
 }
@@ -39,8 +46,8 @@ pub fn enable(wanted: &OsStr) -> Result<()> {
     } else {
         say(format_args!("{shown} is not switched off"))?;
     }
-    let search = Search::new(None, None);
-    let mut namesakes = search.plan.drivers.iter().filter(|driver| driver.source.name == name);
+    let search = Search::for_any_program();
+    let mut namesakes = search.plan.drivers.iter().filter(|driver| is_named(driver, &name));
     match (namesakes.next(), search.replaced_by()) {
         (None, Some(variable)) => {
             complain(format_args!("{shown} stays off while {variable} is set"))
@@ -65,10 +72,12 @@ impl Switch {
         if wanted.as_encoded_bytes().contains(&b'/') {
             return Err("give a driver's name, such as pocl, and not a path".into());
         }
-        let search = Search::new(None, None);
+        let search = Search::for_any_program();
         let usual = search.usual();
-        let sources = || usual.plan.drivers.iter().chain(&search.plan.drivers).map(|it| &it.source);
-        let names: BTreeSet<_> = sources().map(|source| source.name.as_os_str()).collect();
+        let drivers = || usual.plan.drivers.iter().chain(&search.plan.drivers);
+        let sources = || drivers().map(|driver| &driver.source);
+        let names: BTreeSet<_> =
+            drivers().flat_map(|it| [&it.source.name, it.lasting_name()]).collect();
         let alike = || names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
         let Some(&name) = names.get(wanted).or_else(alike) else {
             let names: Vec<_> = names.iter().map(shell::quote).collect();
@@ -82,10 +91,22 @@ impl Switch {
         // A file that is there already may end in `.ICD`.
         let own = sources().find(|source| source.name == name && source.origin == Origin::User);
         let file = own.and_then(|source| source.file.clone());
-        let file =
-            file.unwrap_or_else(|| folder.join(OsString::from_iter([name, ".icd".as_ref()])));
+        let file = file.unwrap_or_else(|| user_file::path(folder, name));
         Ok(Self { name: name.into(), file })
     }
+}
+
+fn is_named(driver: &Candidate, name: &OsStr) -> bool {
+    driver.source.name == name || driver.lasting_name() == name
+}
+
+/// The loader that a program with none of its own gets, unless that is clmux.
+fn foreign_loader() -> Option<String> {
+    // This command links no loader, so it stands for such a program.
+    let linking = loaders::examine(&Settings::of_this_process().program?).ok()?;
+    let file = linking.loader.path()?;
+    let name = loaders::identify(file).unwrap_or("not clmux");
+    (name != OURS).then(|| format!("{name} ({})", file.display()))
 }
 
 /// False if there is nothing of that name, and an error if there is anything else.
@@ -111,7 +132,7 @@ fn why_still_on(search: &Search, name: &OsStr) -> Option<String> {
         return Some(format!("while {variable} is set: the user's folder is not read then"));
     }
     let mut drivers = search.plan.drivers.iter();
-    let driver = drivers.find(|driver| driver.source.name == name && driver.to_open().is_ok())?;
+    let driver = drivers.find(|driver| is_named(driver, name) && driver.to_open().is_ok())?;
     let user_folder = search.plan.places.iter().find(|place| place.origin == Origin::User);
     Some(match user_folder.map(|place| &place.search) {
         Some(report::Search::Refused(why)) => format!("as its folder is not searched: {why}"),

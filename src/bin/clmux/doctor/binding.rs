@@ -22,7 +22,6 @@ pub struct Binding {
     pub real_path: PathBuf,
     /// Every library that is loaded with it, in order, except those that define OpenCL.
     #[serde(skip)]
-    #[allow(dead_code)]
     pub libraries: Vec<PathBuf>,
     #[serde(skip)]
     as_given: PathBuf,
@@ -51,7 +50,6 @@ impl Binding {
     }
 
     /// Makes the findings name `program`, for which this is the interpreter or a module.
-    #[allow(dead_code)]
     pub fn on_behalf_of(self, program: &Path) -> Self {
         Self { as_given: program.into(), ..self }
     }
@@ -61,12 +59,11 @@ impl Binding {
     }
 
     /// False for a library whose loader depends on the program that loads it.
-    pub fn is_resolved(&self) -> bool {
+    fn is_resolved(&self) -> bool {
         !matches!(self.found, Loader::Named(_))
     }
 
     /// What the page says about it.
-    #[allow(dead_code)]
     pub fn lines(&self) -> Vec<String> {
         let (path, loader) = (&self.path, self.loader.unwrap_or("an unknown loader"));
         let unlinked = |opened: String| {

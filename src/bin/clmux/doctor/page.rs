@@ -5,8 +5,9 @@ use clmux::discovery::Role;
 use clmux::report::Search;
 
 use super::binding::Binding;
+use super::diagnosis::{Diagnosis, Entry, Place};
 use super::findings::Finding;
-use super::{Diagnosis, Entry, Place};
+use super::watch::Run;
 use crate::outcome::Verdict;
 use crate::probe::{Device, KernelTest};
 use crate::terminal::{BAD, BOLD, Cell, FAINT, GOOD, ODD, PLAIN, Page, cell, count};
@@ -24,7 +25,9 @@ pub fn of(diagnosis: &Diagnosis) -> Page {
         findings.iter().for_each(|it| finding(&mut page, style, it));
     }
     let sections = [
-        ("Program", diagnosis.program.iter().flat_map(program).collect()),
+        ("Run", diagnosis.run.iter().flat_map(run).map(plain).collect()),
+        ("Environment", diagnosis.environment.iter().cloned().map(plain).collect()),
+        ("Program", diagnosis.program.iter().flat_map(Binding::lines).map(plain).collect()),
         ("Devices", diagnosis.devices().map(|(_, it)| device(it)).collect()),
         ("Drivers", entries(&diagnosis.drivers)),
         ("Layers", entries(&diagnosis.layers)),
@@ -40,29 +43,36 @@ pub fn of(diagnosis: &Diagnosis) -> Page {
 fn finding(page: &mut Page, style: Style, finding: &Finding) {
     page.heading(style, format_args!("{}: {}", finding.subject, finding.cause));
     page.line([cell(BOLD, "  Fix: "), cell(PLAIN, &finding.fix)]);
+    if let Some(command) = &finding.command {
+        page.line([cell(BOLD, "  Run: "), cell(PLAIN, command)]);
+    }
     if let Some(workaround) = &finding.workaround {
         page.line([cell(BOLD, "  Or do without it: "), cell(PLAIN, workaround)]);
+    }
+    if let Some(cure) = &finding.cure {
+        let what = if cure.library.is_some() { "registers it" } else { "switches it off" };
+        page.line([cell(PLAIN, format_args!("  With --fix, doctor {what} for you."))]);
     }
     page.table(finding.details.iter().map(|detail| vec![cell(FAINT, detail)]).collect());
 }
 
-fn program(binding: &Binding) -> Vec<Vec<Cell>> {
-    let path = &binding.path;
-    let loader = binding.loader.unwrap_or("an unknown loader");
-    let lines = match (&binding.library, binding.linked) {
-        _ if binding.error.is_some() => vec![format!("{path} can't start")],
-        (Some(library), true) => vec![format!("{path} binds {loader}: {library}")],
-        _ if !binding.is_resolved() => vec![format!("{path} is not linked to OpenCL")],
-        (library, _) => {
-            let opened =
-                library.as_ref().map_or("no loader".into(), |it| format!("{loader}: {it}"));
-            vec![
-                format!("{path} is not linked to OpenCL"),
-                format!("dlopen would give it {opened}"),
-            ]
-        }
-    };
-    lines.into_iter().map(|line| vec![cell(PLAIN, line)]).collect()
+fn plain(line: String) -> Vec<Cell> {
+    vec![cell(PLAIN, line)]
+}
+
+fn run(run: &Run) -> Vec<String> {
+    let transcript = &run.transcript;
+    let calls = count(transcript.calls as usize, "OpenCL call");
+    let summary = format!("{} made {calls}, and ended with {}", run.command, run.status);
+    let drivers = transcript.drivers.iter().map(|line| {
+        format!("driver {}", line.split_once(". Fix: ").map_or(line.as_str(), |(what, _)| what))
+    });
+    let platforms = transcript
+        .platforms
+        .iter()
+        .enumerate()
+        .map(|(index, name)| format!("platform {index}: {name}"));
+    [summary].into_iter().chain(drivers).chain(platforms).collect()
 }
 
 fn device(device: &Device) -> Vec<Cell> {
@@ -78,12 +88,12 @@ fn device(device: &Device) -> Vec<Cell> {
 fn entries(entries: &[Entry]) -> Vec<Vec<Cell>> {
     // Android's list is some twenty places to look for one driver.
     let is_only_a_place = |entry: &Entry| {
-        entry.candidate.role == Role::AndroidVendor
+        entry.candidate.role == Role::Alternative
             && (matches!(entry.outcome.verdict, Verdict::NotInstalled | Verdict::Hidden)
                 || entry.outcome.verdict.is_by_choice())
     };
     let mut is_listed =
-        entries.iter().any(|it| it.candidate.role == Role::AndroidVendor && !is_only_a_place(it));
+        entries.iter().any(|it| it.candidate.role == Role::Alternative && !is_only_a_place(it));
     let shown = entries
         .iter()
         .filter(|it| !is_only_a_place(it) || !std::mem::replace(&mut is_listed, true));
@@ -107,7 +117,10 @@ fn entry(entry: &Entry) -> Vec<Vec<Cell>> {
     ]];
     // A fault has been explained above, and the other verdicts say all there is.
     if verdict.is_by_choice()
-        || matches!(verdict, Verdict::Hidden | Verdict::Duplicate | Verdict::PassedOver)
+        || matches!(
+            verdict,
+            Verdict::Hidden | Verdict::Duplicate | Verdict::PassedOver | Verdict::Twin
+        )
     {
         rows.push(vec![cell(PLAIN, ""), cell(FAINT, outcome.cause())]);
     }

@@ -4,8 +4,8 @@ use clmux::os::profile::Failure;
 use clmux::os::profile::android::{DRIVER_NAME, OTHER_DRIVERS};
 use clmux::report::Reason;
 
+use super::diagnosis::{Diagnosis, Entry};
 use super::findings::Finding;
-use super::{Diagnosis, Entry};
 use crate::outcome::Verdict;
 use crate::search::Search;
 
@@ -74,7 +74,7 @@ fn forbidden_gpu(diagnosis: &Diagnosis) -> Option<Finding> {
     let fix = "none without root, since the firmware decides who may use the GPU; \
                PoCL (pkg install pocl) runs on the CPU";
     let finding = diagnosis.gpus.iter().find_map(|gpu| gpu.forbidden())?;
-    Some(Finding { fix: fix.into(), ..finding })
+    Some(Finding { fix: fix.into(), command: None, ..finding })
 }
 
 /// One finding for all the places where the driver was found.

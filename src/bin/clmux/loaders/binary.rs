@@ -33,7 +33,6 @@ pub struct Binary {
     /// The folders in its `DT_RUNPATH` or `LC_RPATH`, with their variables unexpanded.
     pub run_path: Vec<PathBuf>,
     /// The folders in its `DT_RPATH`, unexpanded, which also serve every library that it loads.
-    #[allow(dead_code)]
     pub inherited_path: Vec<PathBuf>,
     /// The dynamic linker that an ELF program names.
     pub interpreter: Option<PathBuf>,

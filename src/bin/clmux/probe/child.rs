@@ -4,15 +4,14 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd};
 use std::sync::mpsc;
-use std::thread;
+use std::{env, thread};
 
-use clmux::discovery::{Candidate, Plan, Role};
+use clmux::discovery::{Candidate, Plan};
 use clmux::loader;
-use clmux::report::Origin;
 use clmux::settings::Settings;
 
 use super::messages::{Message, Request, Stage};
-use super::{kernel, listing};
+use super::{kernel, listing, other_loader};
 use crate::Result;
 
 pub fn answer() -> Result<()> {
@@ -24,10 +23,22 @@ pub fn answer() -> Result<()> {
     // SAFETY: the limit is a live value.
     unsafe { libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 }) };
 
+    if let Some(loader) = &request.other_loader {
+        if let Some(devices) = other_loader::count_devices(loader) {
+            send(Message::Counted(devices))?;
+        }
+        return send(Message::Entered(Stage::Exit));
+    }
+
     let mut kept = Vec::new();
     let report = loader::start_with(|settings| {
         settings.program = request.program.clone().map(Into::into);
         settings.library = request.library.clone().map(Into::into);
+        settings.environment = request.environment.clone().map(Into::into);
+        if let Some(library) = &request.only {
+            (settings.vendors, settings.filenames, settings.drivers) =
+                (Some(library.clone()), vec![], vec![]);
+        }
         if request.unfiltered {
             settings.devices.clear();
         }
@@ -55,9 +66,8 @@ pub fn answer() -> Result<()> {
 
 /// The search, cut down to the members that are asked for.
 fn plan(request: &Request, settings: &Settings) -> Plan {
-    if let Some(file) = &request.only {
-        let driver = Candidate::file(file.into(), Origin::System, Role::Found);
-        return Plan { drivers: vec![driver], ..Plan::default() };
+    if let Some(file) = &request.file {
+        return Plan::of_file(settings, file.as_ref());
     }
     let (mut plan, mut members) = (Plan::new(settings), 0..);
     let mut is_wanted = |_: &Candidate| {
@@ -73,7 +83,13 @@ fn plan(request: &Request, settings: &Settings) -> Plan {
 fn take_channel() -> Result<(Request, File)> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    let request = serde_json::from_str(&line)?;
+    let request: Request = serde_json::from_str(&line)?;
+    for (name, value) in &request.restored {
+        // SAFETY: we have started no thread yet.
+        unsafe {
+            value.as_ref().map_or_else(|| env::remove_var(name), |it| env::set_var(name, it))
+        };
+    }
     let channel = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let nothing = File::open("/dev/null")?;
     // SAFETY: both descriptors are open.

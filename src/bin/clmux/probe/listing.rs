@@ -7,7 +7,7 @@ use clmux::api::types::*;
 use clmux::discovery::Candidate;
 use clmux::dispatch::Platforms;
 use clmux::driver;
-use clmux::report::{PlatformEntry, Report};
+use clmux::report::{Entry, PlatformEntry, Report};
 
 use super::OpenCl;
 use super::messages::{Attempt, Driver, Listing, Platform};
@@ -82,16 +82,25 @@ pub fn list(
 fn attempts(report: &Report, kept: &[(Candidate, usize)]) -> Vec<Attempt> {
     let mut kept = kept.iter();
     let attempts = report.drivers.iter().chain(&report.layers).filter_map(|entry| {
-        let (candidate, member) = kept.find(|(candidate, _)| candidate.source == entry.source)?;
+        let (candidate, member) = kept.find(|(candidate, _)| is_from(entry, candidate))?;
         let outcome =
             Outcome { load_ms: Some(milliseconds(entry.took)), ..Outcome::of(&entry.outcome) };
         Some(Attempt {
             member: *member,
             outcome,
             hides_later: candidate.hides_later(&entry.outcome),
+            library: entry.source.library.clone().map(Into::into),
         })
     });
     attempts.collect()
+}
+
+/// The report names the library that was opened, which may be one of the candidate's fallbacks.
+fn is_from(entry: &Entry, candidate: &Candidate) -> bool {
+    let (found, planned) = (&entry.source, &candidate.source);
+    let is_fallback = found.library.as_ref().is_some_and(|it| candidate.fallbacks.contains(it));
+    (&found.name, found.origin, &found.file) == (&planned.name, planned.origin, &planned.file)
+        && (found.library == planned.library || is_fallback)
 }
 
 /// Drivers say "none" with all kinds of errors: Apple's with `CL_INVALID_VALUE`, and Intel's with

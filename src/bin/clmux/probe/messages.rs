@@ -11,18 +11,24 @@ use crate::outcome::Outcome;
 pub struct Request {
     /// The drivers and layers to load, by their numbers in the search, in ascending order.
     pub members: Vec<usize>,
-    /// An `.icd` file or a library to load as the only driver, with no search.
+    /// The `.icd` file of the one member, which saves each of many probes from reading them all.
+    pub file: Option<OsString>,
+    /// A library to load as the only driver, in place of the search.
     pub only: Option<OsString>,
+    /// Another loader, which is to be asked for its devices in place of ours.
+    pub other_loader: Option<OsString>,
     /// Ignore `CLMUX_DEVICES`, whose indices are right only when every driver is loaded.
     pub unfiltered: bool,
     /// Run the kernel on each visible device, from this one on.
     pub kernels_from: Option<usize>,
     /// Run it only on devices of this name.
     pub device: Option<String>,
-    /// Search as this program would.
+    /// The settings of the same names, which make the search that of another program.
     pub program: Option<OsString>,
-    /// Search as this copy of the library would.
     pub library: Option<OsString>,
+    pub environment: Option<OsString>,
+    /// Variables to set or remove, now that the dynamic linker has read them.
+    pub restored: Vec<(String, Option<OsString>)>,
 }
 
 /// What a probe sends back, as one line of JSON each.
@@ -31,6 +37,8 @@ pub enum Message {
     Entered(Stage),
     Listed(Listing),
     Tested(KernelTest),
+    /// The number of devices that the other loader has.
+    Counted(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,6 +71,8 @@ pub struct Attempt {
     pub member: usize,
     pub outcome: Outcome,
     pub hides_later: bool,
+    /// The library that was opened, of those that its file may mean.
+    pub library: Option<OsString>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -122,9 +132,13 @@ impl KernelTest {
     }
 }
 
-/// The end of a driver's output or build log, which is where the reason is.
+/// The end of a driver's output or build log, which is where the reason is. Our own log is left out.
 pub fn last_lines(text: &str) -> Vec<String> {
-    let lines: Vec<_> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<_> = text
+        .lines()
+        .map(str::trim_end)
+        .filter(|line| !line.is_empty() && !line.starts_with("clmux: "))
+        .collect();
     let last = &lines[lines.len().saturating_sub(4)..];
     last.iter().map(|line| line.chars().take(300).collect()).collect()
 }

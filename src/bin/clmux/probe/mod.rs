@@ -4,11 +4,12 @@ mod child;
 mod kernel;
 mod listing;
 mod messages;
+mod other_loader;
 mod parent;
 mod queries;
 
 use clmux::loader::OpenCl;
 
 pub use child::answer;
-pub use messages::{Device, KernelTest, Listing, Platform, Request};
-pub use parent::{Answer, Death, allow_waiting, ask};
+pub use messages::{Attempt, Device, KernelTest, Listing, Platform, Request};
+pub use parent::{Answer, Death, KERNEL_FACTOR, allow_waiting, ask, ask_under};

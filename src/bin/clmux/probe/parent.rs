@@ -5,7 +5,7 @@ use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::ExitStatus;
+use std::process::{Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -13,17 +13,22 @@ use std::{fmt, thread};
 
 use super::messages::{KernelTest, Listing, Message, Request, Stage, last_lines};
 use crate::Result;
+use crate::conditions::Conditions;
 use crate::progress::Task;
 use crate::search::Search;
 
 /// A kernel gets this many times the limit, since the driver has to compile it.
-const KERNEL_FACTOR: u32 = 3;
+pub const KERNEL_FACTOR: u32 = 3;
 const KEPT_OUTPUT: usize = 4096;
 
 #[derive(Default)]
 pub struct Answer {
     pub listing: Option<Listing>,
     pub kernels: Vec<KernelTest>,
+    /// The number of devices that the other loader has, if one was asked.
+    pub counted: Option<usize>,
+    /// The last lines that the drivers printed.
+    pub output: Vec<String>,
     pub death: Option<Death>,
 }
 
@@ -67,12 +72,24 @@ enum Event {
     Ended(io::Result<ExitStatus>),
 }
 
-pub fn ask(search: &Search, mut request: Request, limit: Duration) -> Result<Answer> {
+pub fn ask(search: &Search, request: Request, limit: Duration) -> Result<Answer> {
+    ask_under(&search.conditions, search, request, limit)
+}
+
+pub fn ask_under(
+    conditions: &Conditions,
+    search: &Search,
+    mut request: Request,
+    limit: Duration,
+) -> Result<Answer> {
     let settings = &search.settings;
     request.program = settings.program.clone().map(Into::into);
     request.library = settings.library.clone().map(Into::into);
+    request.environment = settings.environment.clone().map(Into::into);
+    let mut command = clmux::os::own_command()?;
+    request.restored = conditions.apply(&mut command);
     let is_logging = settings.log.to_level().is_some() || settings.trace.is_some();
-    let probe = Probe::start(&request, is_logging)?;
+    let probe = Probe::start(command, &request, is_logging)?;
 
     let mut answer = Answer::default();
     let (mut stage, mut allowed, mut since) = (Stage::Loading, limit, Instant::now());
@@ -81,6 +98,7 @@ pub fn ask(search: &Search, mut request: Request, limit: Duration) -> Result<Ans
         match probe.events.recv_timeout(allowed.saturating_sub(since.elapsed())) {
             Ok(Event::Said(Message::Listed(listing))) => answer.listing = Some(listing),
             Ok(Event::Said(Message::Tested(test))) => answer.kernels.push(test),
+            Ok(Event::Said(Message::Counted(devices))) => answer.counted = Some(devices),
             // Loading and listing share one limit.
             Ok(Event::Said(Message::Entered(Stage::Listing))) => stage = Stage::Listing,
             Ok(Event::Said(Message::Entered(next))) => {
@@ -99,9 +117,10 @@ pub fn ask(search: &Search, mut request: Request, limit: Duration) -> Result<Ans
             }
         }
     };
+    let output = probe.output.lock().map(|bytes| last_lines(&String::from_utf8_lossy(&bytes)));
+    answer.output = output.unwrap_or_default();
     if !(stage == Stage::Exit && end.is_ok_and(|status| status.success())) {
-        let output = probe.output.lock().map(|bytes| last_lines(&String::from_utf8_lossy(&bytes)));
-        answer.death = Some(Death { stage, end, output: output.unwrap_or_default() });
+        answer.death = Some(Death { stage, end, output: answer.output.clone() });
     }
     Ok(answer)
 }
@@ -133,13 +152,13 @@ struct Probe {
 }
 
 impl Probe {
-    fn start(request: &Request, is_logging: bool) -> io::Result<Self> {
+    fn start(mut command: Command, request: &Request, is_logging: bool) -> io::Result<Self> {
         let request = serde_json::to_string(request)? + "\n";
         // Sockets, because they can be ended even while something that a driver forked holds them.
         let (messages, its_messages) = UnixStream::pair()?;
         let (printed, its_printed) = UnixStream::pair()?;
         let share = |socket: &UnixStream| socket.try_clone().map(OwnedFd::from);
-        let mut child = clmux::os::own_command()?
+        let mut child = command
             .arg("probe")
             .stdin(share(&its_messages)?)
             .stdout(share(&its_printed)?)

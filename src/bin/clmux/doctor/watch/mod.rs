@@ -1,0 +1,134 @@
+//! `clmux doctor --run`: runs a command on clmux, and records what happens inside it.
+
+mod transcript;
+
+use std::ffi::OsString;
+use std::io::{self, PipeReader, Read, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use serde::Serialize;
+pub use transcript::{Failure, Inside, Transcript};
+
+use super::disk::expand;
+use crate::probe::KERNEL_FACTOR;
+use crate::{Result, run, shell};
+
+const MARK: &[u8] = b"clmux: ";
+/// How long to go on reading after the command has ended, if a process that it left holds the pipe.
+const LINGER: Duration = Duration::from_secs(2);
+
+#[derive(Serialize)]
+pub struct Run {
+    pub command: String,
+    pub exit_status: Option<i32>,
+    pub signal: Option<i32>,
+    /// The limit that it ran into, after which we ended it.
+    pub hung_after_seconds: Option<f64>,
+    #[serde(flatten)]
+    pub transcript: Transcript,
+    #[serde(skip)]
+    pub status: ExitStatus,
+}
+
+enum Event {
+    Line(String),
+    Ended(io::Result<ExitStatus>),
+}
+
+/// With `keeps_stdout`, the command's own output goes to standard error.
+pub fn watch(words: &[OsString], limit: Duration, keeps_stdout: bool) -> Result<Run> {
+    let (reader, writer) = io::pipe()?;
+    let mut command = run::on_clmux(words)?;
+    run::warn_if_unreachable(&words[0]);
+    // The log and the trace share one pipe, which keeps them in order and needs no disk space.
+    command.env("CLMUX_LOG", "debug").env("CLMUX_TRACE", "calls").env_remove("CLMUX_TRACE_FILE");
+    if keeps_stdout {
+        command.stdout(io::stderr());
+    }
+    let spawned = command.stderr(writer).spawn();
+    let mut child =
+        spawned.map_err(|error| format!("can't run {}: {error}", words[0].display()))?;
+    drop(command);
+
+    // Ctrl-C is to end the command, after which we still say where it was.
+    // SAFETY: this installs no handler.
+    let usual = unsafe { libc::signal(libc::SIGINT, libc::SIG_IGN) };
+    let (sender, events) = mpsc::sync_channel(1024);
+    let (lines, id) = (sender.clone(), child.id());
+    thread::spawn(move || separate(reader, &lines));
+    thread::spawn(move || sender.send(Event::Ended(child.wait())));
+
+    let (mut transcript, mut hung_after) = (Transcript::default(), None);
+    let status = loop {
+        // Outside OpenCL a program may take as long as it likes.
+        let allowed = match transcript.inside().filter(|_| hung_after.is_none()) {
+            Some(Inside::Library(_)) => limit,
+            Some(Inside::Call { .. }) => limit * KERNEL_FACTOR,
+            None => Duration::MAX,
+        };
+        match events.recv_timeout(allowed) {
+            Ok(Event::Line(line)) => transcript.read(&line),
+            Ok(Event::Ended(status)) => break status?,
+            Err(RecvTimeoutError::Timeout) => {
+                hung_after = Some(allowed);
+                kill_with_descendants(id);
+            }
+            Err(error) => return Err(error.into()),
+        }
+    };
+    // SAFETY: this is the setting that we had before.
+    unsafe { libc::signal(libc::SIGINT, usual) };
+    let ended = Instant::now();
+    while let Ok(Event::Line(line)) = events.recv_timeout(LINGER)
+        && ended.elapsed() < limit
+    {
+        transcript.read(&line);
+    }
+    Ok(Run {
+        command: words.iter().map(shell::quote).collect::<Vec<_>>().join(" "),
+        exit_status: status.code(),
+        signal: status.signal(),
+        hung_after_seconds: hung_after.map(|limit| limit.as_secs_f64()),
+        transcript,
+        status,
+    })
+}
+
+/// Sends on the library's lines, and gives everything else to our own standard error at once.
+fn separate(mut pipe: PipeReader, lines: &SyncSender<Event>) {
+    // The library writes each line whole, and this takes all that a pipe holds, so no read ends
+    // inside a line's mark.
+    let mut buffer = vec![0; 1 << 20];
+    let mut pending = Vec::new();
+    while let Ok(length @ 1..) = pipe.read(&mut buffer) {
+        pending.extend(&buffer[..length]);
+        let mut incomplete = Vec::new();
+        for piece in pending.split_inclusive(|&byte| byte == b'\n') {
+            let (its, ours) =
+                piece.split_at(memchr::memmem::find(piece, MARK).unwrap_or(piece.len()));
+            let _ = io::stderr().write_all(its);
+            match ours.strip_suffix(b"\n") {
+                Some(line) => drop(
+                    lines.send(Event::Line(String::from_utf8_lossy(&line[MARK.len()..]).into())),
+                ),
+                None => incomplete = ours.into(),
+            }
+        }
+        pending = incomplete;
+    }
+}
+
+/// The command shares our process group, so that it can use the terminal. Where `/proc` lists a
+/// process's children, they are ended too, since the one that hangs may be a script's child.
+fn kill_with_descendants(id: u32) {
+    let lists = expand("/proc".as_ref(), &format!("{id}/task/*/children"));
+    let lists: Vec<_> = lists.iter().filter_map(|list| fs::read_to_string(list).ok()).collect();
+    // SAFETY: takes no pointer. The process is the command, or one of its descendants.
+    unsafe { libc::kill(id as libc::pid_t, libc::SIGKILL) };
+    let children = lists.iter().flat_map(|list| list.split_whitespace());
+    children.filter_map(|child| child.parse().ok()).for_each(kill_with_descendants);
+}

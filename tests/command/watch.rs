@@ -1,0 +1,70 @@
+//! `doctor --run` on programs that work, fail, crash and hang.
+
+use std::path::PathBuf;
+
+use crate::machine::{Diagnosis, Machine, after, assert_has, text};
+use crate::program::script;
+use crate::support::{Run, build};
+
+fn builder() -> PathBuf {
+    build::client("tests/command/builds.c", &[])
+}
+
+/// A good driver, and one that misbehaves only where the command sets the variable `app`.
+fn machine(options: &str) -> Machine {
+    let machine = Machine::new();
+    machine.install("a", "");
+    machine.install("z", &format!("beside=app {options}"));
+    machine
+}
+
+fn in_app(machine: &Machine, options: &str) -> Run {
+    let launcher = script(machine, "start", &format!("#!/bin/sh\napp=1 {}\n", builder().display()));
+    machine.clmux(&format!("doctor --json {options} --run")).arg(launcher)
+}
+
+#[test]
+fn a_program_that_works_keeps_its_arguments_and_its_output() {
+    let machine = machine("");
+    let line = format!("echo \"$1\"; printf partial >&2; {}", builder().display());
+    let output = machine.clmux("doctor --run sh -c").args([&line, "-", "--json"]).succeeds();
+    assert!(output.stdout.starts_with("--json\nOpenCL works"), "{}", output.stdout);
+    assert_has(&output.stdout, &["driver a from", "loaded in", "platform 1: z", "exit status: 0"]);
+    assert_eq!(output.stderr, "partial");
+}
+
+#[test]
+fn the_driver_that_a_program_dies_or_hangs_in_is_named() {
+    for (options, timeout, parts) in [
+        ("does=crash at=load", "", ["died while starting", "libz.so (driver z)"]),
+        ("does=crash at=build", "", ["died in clBuildProgram", "platform z (driver z)"]),
+        ("does=hang at=load", "--timeout 2", ["hung while starting", "(driver z)"]),
+        ("does=hang at=build", "--timeout 2", ["hung in clBuildProgram", "(driver z)"]),
+    ] {
+        let machine = machine(options);
+        let diagnosis = Diagnosis::read(&in_app(&machine, timeout).output());
+        diagnosis.assert_problem(&parts);
+        let workaround = text(&diagnosis.0["problems"][0]["workaround"]);
+        Diagnosis::read(&after(workaround, in_app(&machine, "")).output()).assert_healthy();
+    }
+}
+
+#[test]
+fn the_first_failing_calls_are_shown_with_the_build_log() {
+    let diagnosis = Diagnosis::read(&in_app(&machine("does=error at=build"), "").output());
+    diagnosis.assert_problem(&["clBuildProgram(", "CL_BUILD_PROGRAM_FAILURE", "no back end"]);
+    assert_eq!(diagnosis.0["run"]["failed_calls"], 1);
+}
+
+#[test]
+fn a_script_that_hides_the_drivers_or_makes_no_call_is_told_so() {
+    let machine = machine("");
+    let run = |line: &str| {
+        Diagnosis::read(&machine.clmux("doctor --json --run sh -c").arg(line).output())
+    };
+    run(&format!("OCL_ICD_VENDORS=home/ {}", builder().display()))
+        .assert_problem(&["no OpenCL platform", "variable"]);
+    run("exit 3").assert_problem(&["no OpenCL call", "exit status: 3"]);
+    run("true").assert_healthy();
+    assert_eq!(machine.clmux("doctor --run nowhere").output().status.code(), Some(2));
+}
