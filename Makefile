@@ -1,6 +1,6 @@
 # Each target hands its work to Cargo or to a script. This file works with macOS's make 3.81.
 
-.PHONY: build demo test test-long lint bench header cross install uninstall dist
+.PHONY: build demo test check test-long lint bench header cross install uninstall dist
 
 build:
 	cargo build --release
@@ -11,6 +11,10 @@ demo: build
 test:
 	ci/provide tests
 	cargo test
+
+# The tests that need no driver, no network and no root, for those who package clmux.
+check:
+	cargo test --offline --locked --test suite -- header:: calls:: devices:: direct:: dispatch:: layers::
 
 test-long:
 	ci/long.sh

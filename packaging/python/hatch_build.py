@@ -1,4 +1,4 @@
-"""Puts the library and the command into the wheel, where `make install` would put them.
+"""Puts the library and the command into the wheel.
 
 They are built with Cargo, unless CLMUX_BUILT names a folder that has them. CLMUX_WHEEL_PLATFORM
 then gives their platform tag.
@@ -35,6 +35,8 @@ class BinariesHook(BuildHookInterface[Any]):
         built = Path(given).resolve() if given else build_with_cargo(Path(self.root))
         library = "libOpenCL.dylib" if (built / "libOpenCL.dylib").exists() else "libOpenCL.so"
         build_data["shared_scripts"][str(built / "clmux")] = "clmux"
+        # The module and the command each get the library, since `pip install --target` parts them.
+        build_data["force_include"][str(built / library)] = f"clmux/{library}"
         build_data["shared_data"][str(built / library)] = f"lib/clmux/{library}"
         if (licences := built / "THIRD-PARTY-LICENSES").exists():
             build_data["extra_metadata"][str(licences)] = licences.name

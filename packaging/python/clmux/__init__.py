@@ -36,17 +36,6 @@ def report() -> str:
     return text.value.decode()
 
 
-def _installed_library() -> Path:
-    """The wheel puts it in the environment's `lib/clmux`, where the command finds it too."""
-    packages = Path(__file__).absolute().parent.parent
-    environments = [folder.parent for folder in packages.parents if folder.name in ("lib", "lib64")]
-    # With `pip install --target`, the folder of packages stands for the environment.
-    for prefix in [packages, *environments[:1]]:
-        if (library := prefix / "lib/clmux" / _FILE_NAME).is_file():
-            return library
-    raise ImportError(f"clmux's {_FILE_NAME} is missing: install the clmux package again")
-
-
 def _is_clmux(library: Path) -> bool:
     """Reads the file, since asking another loader would make it load its drivers."""
     return library.is_file() and b"The clmux project" in library.read_bytes()
@@ -56,7 +45,7 @@ def _choose_library() -> Path:
     """A module keeps the loader that it had when it was imported."""
     loaders = [path for path in loaded_libraries() if path.name.startswith("libOpenCL")]
     if not loaders:
-        return _installed_library()
+        return Path(__file__).absolute().with_name(_FILE_NAME)
     # Under `clmux run`, the first loader answers even for a module that brings its own.
     first_answers_all = hasattr(ctypes.CDLL(None), "clGetPlatformIDs")
     for loader in loaders[:1] if first_answers_all else loaders:

@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::path::Path;
+use std::path::Path;
 
 use super::trees::{foreign_build, snapshot};
-use super::{assert_runs_kernels, make, scratch, setting};
+use super::{assert_runs_kernels, make, scratch, setting, with_network};
 use crate::support::{Run, build};
 
 #[test]
@@ -84,10 +85,20 @@ fn any_prefix_comes_back_from_pkg_config() {
         // pkg-config's answer is meant to be read by a shell, as in a Makefile.
         let words = Run::new("sh")
             .args(["-c", r#"eval "printf '%s\n' $(pkg-config --cflags --libs OpenCL)""#]);
-        let words = words.env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")).lines();
+        let words = words.env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")).succeeds().stdout;
+        let words: Vec<_> = words.lines().collect();
         let flag = |option, folder: &str| format!("{option}{}", prefix.join(folder).display());
         assert_eq!(words, [flag("-I", "include"), flag("-L", "lib"), "-lOpenCL".into()]);
         make("uninstall", &prefix).succeeds();
         assert!(!prefix.exists());
     }
+}
+
+#[test]
+fn make_check_needs_no_network_and_no_root() {
+    let mut make = with_network("unshare");
+    make.args(["--net", "--map-user=1000", "--map-group=1000", "make", "-C", build::ROOT, "check"]);
+    let said =
+        build::tool(make.env("CARGO_TARGET_DIR", Path::new(build::SCRATCH).parent().unwrap()));
+    assert!(said.contains("test dispatch::") && said.contains("test result: ok"), "{said}");
 }

@@ -49,6 +49,7 @@ fn is_a_prefab_package_that_cmake_links_for_each_abi() {
         // With no NDK there are only the compiler's own headers, and no libgcc.
         cmake.args(["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"]);
         cmake.arg("-DCMAKE_C_FLAGS=-w -ffreestanding -nostdlibinc -nodefaultlibs -mno-sse");
+        cmake.arg("-DCMAKE_C_STANDARD_LIBRARIES=-lc");
         build::tool(&mut cmake);
         inspect("cmake --build", &output);
         let dynamic = inspect("readelf --dynamic", &output.join("libapp.so"));

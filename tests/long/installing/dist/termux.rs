@@ -14,10 +14,16 @@ const PREFIX: &str = "data/data/com.termux/files/usr";
 const OCL_ICD_FILES: [&str; 3] =
     ["lib/libOpenCL.so", "lib/libOpenCL.so.1", "lib/pkgconfig/OpenCL.pc"];
 
-fn stand_in(folder: &Path, name: &str, depends: &str, files: &[&str]) -> PathBuf {
+fn stand_in(
+    folder: &Path,
+    architecture: &str,
+    name: &str,
+    depends: &str,
+    files: &[&str],
+) -> PathBuf {
     let tree = folder.join(name);
     let control = format!(
-        "Package: {name}\nVersion: 2.3.1\nArchitecture: all\nMaintainer: none\nDepends: {depends}\nDescription: none\n"
+        "Package: {name}\nVersion: 2.3.1\nArchitecture: {architecture}\nMaintainer: none\nDepends: {depends}\nDescription: none\n"
     );
     write(tree.join("DEBIAN/control"), control);
     for file in files {
@@ -48,9 +54,9 @@ fn each_takes_ocl_icd_s_place_and_gives_it_back() {
             build::tool(dpkg.env("PATH", "/usr/sbin:/usr/bin:/sbin:/bin").args(arguments))
         };
         let install = |package: &Path| dpkg(&["--install", package.to_str().unwrap()]);
-        let ocl_icd = stand_in(scratch.path(), "ocl-icd", "", &OCL_ICD_FILES);
+        let ocl_icd = stand_in(scratch.path(), architecture, "ocl-icd", "", &OCL_ICD_FILES);
         install(&ocl_icd);
-        install(&stand_in(scratch.path(), "clinfo", "ocl-icd", &[]));
+        install(&stand_in(scratch.path(), architecture, "clinfo", "ocl-icd", &[]));
 
         let package = artefact(&format!("clmux_*_{architecture}.deb"));
         assert!(
@@ -66,6 +72,8 @@ fn each_takes_ocl_icd_s_place_and_gives_it_back() {
         assert_has_licences(&prefix.join("share/doc/clmux/THIRD-PARTY-LICENSES"));
         assert_eq!(dpkg(&["--verify", "clmux"]), "");
 
+        // These are the steps that apt takes for `apt install ocl-icd`.
+        dpkg(&["--force-depends", "--remove", "clmux"]);
         install(&ocl_icd);
         for file in OCL_ICD_FILES {
             assert_eq!(fs::read_to_string(prefix.join(file)).unwrap(), "ocl-icd");

@@ -1,6 +1,6 @@
 //! The wheels, and the Python package in them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{VERSION, artefact, assert_has_licences, assert_is_build_for, unzip};
 use crate::installing::{
@@ -11,7 +11,7 @@ use crate::support::{Run, build};
 
 const RUN_CLIENT: &str = "import runpy, sys; runpy.run_path(sys.argv[1])";
 
-fn wheel(platform: &str) -> std::path::PathBuf {
+fn wheel(platform: &str) -> PathBuf {
     artefact(&format!("clmux-*-py3-none-{platform}.whl"))
 }
 
@@ -29,6 +29,7 @@ fn each_has_the_build_that_its_tag_promises() {
             ["data", "dist-info"].map(|kind| folder.path().join(format!("clmux-{VERSION}.{kind}")));
         assert_is_build_for(target, "clmux", &data.join("scripts/clmux"));
         assert_is_build_for(target, library, &data.join("data/lib/clmux").join(library));
+        assert_is_build_for(target, library, &folder.path().join("clmux").join(library));
         assert_has_licences(&about.join("extra_metadata/THIRD-PARTY-LICENSES"));
         assert!(folder.path().join("clmux/py.typed").exists());
     }
