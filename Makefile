@@ -25,6 +25,7 @@ lint:
 bench:
 	ci/provide benches
 	cargo bench --bench loaders -- $(PEERS)
+	cargo bench --bench trace -- $(INTERCEPT_LAYER)
 
 header:
 	CLMUX_WRITE_HEADER=1 cargo test --test suite header::

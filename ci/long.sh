@@ -9,4 +9,5 @@ cargo xtask inspect
 cargo xtask emulate
 cargo test --test macos
 cargo test --test long
+cargo test --test traced_programs
 ci/memcheck.sh

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::path::Path;
 
 use super::trees::{foreign_build, snapshot};
 use super::{assert_runs_kernels, make, scratch, setting, with_network};
