@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{LIBRARY_PREFIX, SYSTEM, USER, installed_probe, linux};
-use crate::support::{Sandbox, build};
+use crate::support::{Run, Sandbox, build};
 
 const APP: &str = "app/etc/OpenCL/vendors";
 const LIBRARY: &str = "drivers/libplanted.so";
@@ -29,7 +29,7 @@ impl Shared {
     }
 
     fn run(&self, step: &str) -> String {
-        let run = crate::support::Run::client(self.0.path("app/bin/probe"));
+        let run = Run::client(self.0.path("app/bin/probe"));
         self.0.enter(run).arg(step).lines().join("\n")
     }
 
@@ -133,4 +133,21 @@ fn a_switch_counts_whoever_can_write_to_it() {
     shared.0.write(format!("{USER}/a.icd"), "");
     shared.change(&format!("chmod -R go-w home; chmod 666 {USER}/a.icd"));
     shared.assert_refused("switched off");
+}
+
+#[test]
+fn the_deepest_search_fits_a_small_stack_and_one_descriptor() {
+    let shared = Shared::with_driver_in(USER);
+    let (sandbox, user) = (&shared.0, clmux::os::effective_user());
+    sandbox.write("root/etc/passwd", format!("ada:x:{user}:4000::/:\n"));
+    sandbox.write("root/etc/group", "ada:x:4000:\n");
+    sandbox.library("keg/libkeg.so", "");
+    sandbox.link(sandbox.entry("keg/b.icd", "libkeg.so"), format!("{LIBRARY_PREFIX}/1/2/3/b.icd"));
+    for index in 0..100 {
+        sandbox.entry(format!("{SYSTEM}/off_{index}.icd"), "libgone.so");
+    }
+    sandbox.write(format!("{USER}/off.icd"), "");
+    shared.change("chgrp -R 4000 home drivers; chmod -R g+w home drivers");
+    let run = Run::new(build::client("tests/c/cramped.c", &[]));
+    assert_eq!(sandbox.enter(run).lines(), ["2"]);
 }
