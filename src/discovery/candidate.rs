@@ -19,11 +19,6 @@ pub enum Role {
     Alternative,
 }
 
-impl Role {
-    #[allow(non_upper_case_globals)]
-    pub const AndroidVendor: Self = Self::Alternative;
-}
-
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub source: Source,
@@ -63,11 +58,6 @@ impl Candidate {
             rank: 0,
             ruled_out,
         }
-    }
-
-    pub fn file(file: PathBuf, origin: Origin, role: Role) -> Self {
-        let libraries = super::entry_file::read(&file, false).map(|entry| vec![entry.name]);
-        Self::new(Some(file), libraries, origin, role)
     }
 
     /// The first library to open, unless the candidate is ruled out.
