@@ -217,7 +217,7 @@ mod tests {
     fn a_value_that_is_not_understood_gives_the_default_and_a_note() {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..200 {
-            let bytes = [b'#'].into_iter().chain((0..random.usize(..20)).map(|_| random.u8(1..)));
+            let bytes = (*b"#").into_iter().chain((0..random.usize(..20)).map(|_| random.u8(1..)));
             let value = OsString::from_vec(bytes.collect());
             for variable in [
                 "OCL_ICD_PLATFORM_SORT",

@@ -77,7 +77,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..5000 {
             let inner = (0..random.usize(..30)).map(|_| random.u8(b' '..));
-            let name: Vec<u8> = [b'/'].into_iter().chain(inner).chain([b'o']).collect();
+            let name: Vec<u8> = (*b"/").into_iter().chain(inner).chain(*b"o").collect();
             let mut any = |choices: &[&'static str]| choices[random.usize(..choices.len())];
             let end = any(&["\n", "\r\n", "\r"]);
             let before =
