@@ -1,6 +1,7 @@
 //! What is printed when a variable asks: the start-up log, and the trace of the program's calls.
 
 mod calls;
+mod command;
 mod explanations;
 mod log;
 mod names;

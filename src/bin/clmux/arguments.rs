@@ -72,7 +72,13 @@ pub enum Action {
         command: Vec<OsString>,
     },
 
-    /// Run a program on clmux, and show its OpenCL calls
+    /// Run a program, and show its failing calls and where time went
+    ///
+    /// Prints and explains each OpenCL call that fails. At exit, prints the time of
+    /// each kernel, transfer and build, and the objects that were never released.
+    ///
+    /// The program is started as by `clmux run`, with the same exit statuses.
+    #[command(verbatim_doc_comment)]
     Trace(trace::Options),
 
     /// Switch a driver off for this user

@@ -1,7 +1,6 @@
 //! The trace's own questions to a driver. Each handle in them must be live.
 
 use super::entry::Word;
-use super::peek;
 use crate::api::query::{ask_text, ask_value};
 use crate::api::status::CL_SUCCESS;
 use crate::api::types::*;
@@ -139,7 +138,7 @@ impl Driver {
         let status =
             unsafe { self.ask(about, name, bytes.len(), bytes.as_mut_ptr().cast(), &mut size) };
         bytes.truncate(if status == CL_SUCCESS { size } else { 0 });
-        bytes.chunks_exact(size_of::<usize>()).filter_map(peek::decode).collect()
+        bytes.as_chunks().0.iter().map(|&word| usize::from_ne_bytes(word) as u64).collect()
     }
 
     pub unsafe fn device_name(self, device: u64) -> String {

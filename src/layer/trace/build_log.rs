@@ -75,5 +75,6 @@ pub unsafe fn of_failed_link(driver: Driver, call: &Call) -> Vec<String> {
             driver.0.clReleaseProgram(program);
         }
     }
-    shared.1.with(std::mem::take)
+    let lines = shared.1.with(std::mem::take);
+    if lines.is_empty() { vec!["The driver gives no log for this link.".into()] } else { lines }
 }

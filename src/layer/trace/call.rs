@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::entry::Word;
-use super::peek;
+use super::peek::Peek;
 use super::shape::{Form, MAX_ARGUMENTS, Returned, Shape};
 use crate::api::Slot;
 use crate::api::status::{CL_SUCCESS, Status};
@@ -58,6 +58,11 @@ impl<'a> Call<'a> {
         Self { shape, given, passed }
     }
 
+    pub fn peek(&self) -> Peek<'a> {
+        Peek(self.given)
+    }
+
+    #[inline(never)]
     pub fn get(&self, name: &str) -> Option<u64> {
         Some(self.given[self.shape.index_of(name)?])
     }
@@ -88,6 +93,8 @@ impl<'a> Call<'a> {
         let list = self.shape.filled.filter(|&list| self.given[list] != 0)?;
         let Form::One(_, width) = self.shape.arguments[list + 1].form else { return None };
         // SAFETY: the caller's contract, or it is our spare.
-        Some(unsafe { peek::item(self.passed[list + 1], 0, width) }?.min(self.given[list - 1]))
+        Some(
+            unsafe { self.peek().item(self.passed[list + 1], 0, width) }?.min(self.given[list - 1]),
+        )
     }
 }

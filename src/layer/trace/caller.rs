@@ -1,32 +1,33 @@
 //! Which process and thread made a call.
 
-use std::cell::Cell;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 /// Kept here because asking for it is a system call.
 static PROCESS: AtomicU32 = AtomicU32::new(0);
-static THREADS: AtomicU32 = AtomicU32::new(0);
 
-thread_local! {
-    static THREAD: Cell<u32> = const { Cell::new(0) };
-}
+/// The threads seen so far, followed by zeros. A thread-local variable would crash in a library that
+/// a static program has opened.
+static THREADS: [AtomicUsize; 1024] = [const { AtomicUsize::new(0) }; _];
 
 /// Runs when the trace begins, and again in the child after a `fork`.
 pub fn begin_process() {
     PROCESS.store(std::process::id(), Relaxed);
-    THREADS.store(0, Relaxed);
-    THREAD.set(0);
+    THREADS.iter().for_each(|seen| seen.store(0, Relaxed));
 }
 
 pub fn process() -> u32 {
     PROCESS.load(Relaxed)
 }
 
-/// Threads are numbered from 1, in the order in which they first appear in the trace.
+/// Threads are numbered from 1, in the order in which they first appear in the trace. A new thread
+/// may get the number of one that has ended, and threads that the table has no room for get 0.
 pub fn thread() -> u32 {
-    if THREAD.get() == 0 {
-        THREAD.set(THREADS.fetch_add(1, Relaxed).wrapping_add(1));
-    }
-    THREAD.get()
+    // SAFETY: takes no argument and cannot fail.
+    let this = unsafe { libc::pthread_self() } as usize;
+    let is_this = |seen: &AtomicUsize| match seen.load(Relaxed) {
+        0 => seen.compare_exchange(0, this, Relaxed, Relaxed).is_ok(),
+        other => other == this,
+    };
+    THREADS.iter().position(is_this).map_or(0, |index| index as u32 + 1)
 }

@@ -80,7 +80,9 @@ impl Describer<'_> {
                 Form::Plain(value) => self.value(value, word),
                 _ if word == 0 => _ = self.line.address(word),
                 Form::Text => self.text(word, usize::MAX)?,
-                Form::One(value, width) => self.value(value, peek::item(word, 0, width)?),
+                Form::One(value, width) => {
+                    self.value(value, self.call.peek().item(word, 0, width)?)
+                }
                 Form::List(value, width, length) => {
                     let count = match length {
                         Length::Fixed(count) => count,
@@ -142,7 +144,7 @@ impl Describer<'_> {
 
     unsafe fn text(&mut self, address: u64, size: usize) -> Option<()> {
         // SAFETY: the caller's contract.
-        let text = unsafe { peek::text(address, size.min(MAX_TEXT + 1)) }?;
+        let text = unsafe { self.call.peek().text(address, size.min(MAX_TEXT + 1)) }?;
         let (shown, rest) = text.split_at(text.len().min(MAX_TEXT));
         self.line.text("\"").show(shown.escape_ascii());
         self.line.text(if rest.is_empty() { "\"" } else { "\"..." });
@@ -159,7 +161,7 @@ impl Describer<'_> {
         let mut buffer = [0; MAX_ITEMS * 8];
         let items = buffer.get_mut(..count.min(MAX_ITEMS) * width)?;
         // SAFETY: the caller's contract.
-        unsafe { peek::bytes(address, items) }?;
+        unsafe { self.call.peek().bytes(address, items) }?;
         self.line.text("[");
         for (index, item) in items.chunks(width).enumerate() {
             self.separate(index);
@@ -171,8 +173,8 @@ impl Describer<'_> {
 
     unsafe fn properties(&mut self, address: u64, width: usize) -> Option<()> {
         // SAFETY: the caller's contract.
-        let mut items =
-            (0..MAX_PROPERTIES).map(|index| unsafe { peek::item(address, index, width) });
+        let mut items = (0..MAX_PROPERTIES)
+            .map(|index| unsafe { self.call.peek().item(address, index, width) });
         self.line.text("{");
         for index in 0.. {
             let Some(name) = items.next() else { break };
@@ -213,7 +215,7 @@ impl Describer<'_> {
             return unsafe { self.list(Value::Bits, address, width, size / width) };
         }
         // SAFETY: the caller's contract.
-        let bits = unsafe { peek::item(address, 0, size) }?;
+        let bits = unsafe { self.call.peek().item(address, 0, size) }?;
         let signed = if size == 4 { (bits as i32).into() } else { bits as i64 };
         let real =
             if size == 4 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) };
@@ -227,12 +229,14 @@ impl Describer<'_> {
             self.handle(bits);
         } else if signed.unsigned_abs() < 1 << 28 {
             self.line.text(if signed < 0 { "-" } else { "" }).number(signed.unsigned_abs());
-        } else if !(1e-9..1e12).contains(&real.abs()) {
-            self.line.hexadecimal(bits);
-        } else if size == 4 {
-            self.line.hexadecimal(bits).text(" (float ").show(real as f32).text(")");
         } else {
-            self.line.hexadecimal(bits).text(" (double ").show(real).text(")");
+            self.line.hexadecimal(bits);
+            if (1e-9..1e12).contains(&real.abs()) {
+                self.line
+                    .text(if size == 4 { " (float " } else { " (double " })
+                    .real(real)
+                    .text(")");
+            }
         }
         Some(())
     }
@@ -243,7 +247,7 @@ impl Describer<'_> {
         const SIZES: [&str; 6] =
             ["width", "height", "depth", "array_size", "row_pitch", "slice_pitch"];
         // SAFETY: the caller's contract.
-        let field = |index, width| unsafe { peek::item(address, index, width) };
+        let field = |index, width| unsafe { self.call.peek().item(address, index, width) };
         self.names.enumeration().write(self.line.text("{"), field(0, 4)?);
         for (index, name) in SIZES.into_iter().enumerate() {
             if let size @ 1.. = field(1 + index, WORD)? {
@@ -269,9 +273,11 @@ impl Describer<'_> {
                     self.list(value, address, width, size / width)?;
                 }
                 Meaning::One(value) | Meaning::Several(value, _) if is_number => {
-                    self.value(value, peek::item(address, 0, size)?);
+                    self.value(value, self.call.peek().item(address, 0, size)?);
                 }
-                _ if is_number => self.value(Value::Number, peek::item(address, 0, size)?),
+                _ if is_number => {
+                    self.value(Value::Number, self.call.peek().item(address, 0, size)?)
+                }
                 // A structure may have gaps that the driver didn't write.
                 _ => _ = self.line.text("(").number(size as u64).text(" bytes)"),
             }

@@ -5,14 +5,12 @@ use super::ask::*;
 use super::call::Call;
 use super::entry::Word;
 use super::objects::Detail;
-use super::peek;
 use super::shape::{Kind, MAX_ARGUMENTS, Role};
 use super::state::Queue;
 use super::timer::Timer;
-use crate::api::Slot;
-use crate::api::query::put;
-use crate::api::status::{CL_INVALID_VALUE, CL_PROFILING_INFO_NOT_AVAILABLE, CL_SUCCESS};
+use crate::api::status::{CL_PROFILING_INFO_NOT_AVAILABLE, CL_SUCCESS};
 use crate::api::types::*;
+use crate::api::{Calls, Slot};
 
 const OUT_OF_ORDER: u64 = 1 << 0;
 const PROFILING: u64 = 1 << 1;
@@ -45,12 +43,12 @@ pub unsafe fn pass(timer: Timer, call: &Call, pass: Pass) -> u64 {
 }
 
 /// A queue's property list with its final zero, or an empty list for NULL.
-unsafe fn read_list(address: u64) -> Option<Vec<u64>> {
+unsafe fn read_list(call: &Call, address: u64) -> Option<Vec<u64>> {
     let mut list = Vec::new();
     while address != 0 && (list.len().is_multiple_of(2) || list.last() != Some(&0)) {
         (list.len() < MAX_PROPERTIES).then_some(())?;
         // SAFETY: the caller's contract.
-        list.push(unsafe { peek::item(address, list.len(), 8) }?);
+        list.push(unsafe { call.peek().item(address, list.len(), 8) }?);
     }
     Some(list)
 }
@@ -59,7 +57,7 @@ unsafe fn create_queue(timer: Timer, call: &Call, pass: Pass) -> u64 {
     let (device, properties) = (call.given[1], call.given[2]);
     let has_list = call.shape.slot == Slot::clCreateCommandQueueWithProperties;
     // SAFETY: the caller's contract.
-    let Some(list) = (unsafe { read_list(if has_list { properties } else { 0 }) }) else {
+    let Some(list) = (unsafe { read_list(call, if has_list { properties } else { 0 }) }) else {
         return pass(&call.passed);
     };
     let mut pairs = list.as_chunks::<2>().0.to_vec();
@@ -121,7 +119,7 @@ unsafe fn amend<T>(address: u64, change: impl FnOnce(T) -> T) {
 }
 
 unsafe fn query(timer: Timer, call: &Call, pass: Pass) -> u64 {
-    let &[subject, name, size, value, size_ret] = call.given else { return pass(&call.passed) };
+    let &[subject, name, size, value, _] = call.given else { return pass(&call.passed) };
     let name = name as cl_uint;
     if let CL_CONTEXT_REFERENCE_COUNT
     | CL_QUEUE_REFERENCE_COUNT
@@ -138,21 +136,10 @@ unsafe fn query(timer: Timer, call: &Call, pass: Pass) -> u64 {
     let disguise = is_about_queue.then(|| disguise_of(timer, subject)).flatten();
     // SAFETY: the caller's contract, and a value is written only where it has room.
     unsafe {
-        if let Some(list) = disguise.as_ref().filter(|_| name == CL_QUEUE_PROPERTIES_ARRAY) {
-            // Only the driver knows whether it has this query.
-            let mut only_size = call.passed;
-            let mut its_size = 0_usize;
-            only_size[2..5].copy_from_slice(&[0, 0, (&raw mut its_size).into_word()]);
-            if pass(&only_size) as cl_int == CL_SUCCESS {
-                let bytes = size_of_val(&list[..]);
-                if value != 0 && (size as usize) < bytes {
-                    return CL_INVALID_VALUE.into_word();
-                } else if value != 0 {
-                    <*mut u8>::from_word(value).copy_from(list.as_ptr().cast(), bytes);
-                }
-                put(Word::from_word(size_ret), bytes);
-                return CL_SUCCESS.into_word();
-            }
+        if let Some(list) = disguise.as_ref().filter(|_| name == CL_QUEUE_PROPERTIES_ARRAY)
+            && let Some(result) = ask_twin(timer.driver, call, list, pass)
+        {
+            return result;
         }
         let result = pass(&call.passed);
         if result as cl_int != CL_SUCCESS {
@@ -171,6 +158,26 @@ unsafe fn query(timer: Timer, call: &Call, pass: Pass) -> u64 {
             amend(value, |count: cl_uint| count.saturating_sub(is_held.into()));
         }
         result
+    }
+}
+
+/// Drivers differ in how they give back a queue's property list. So the question goes to a queue
+/// that is made for the purpose, from the list that the program gave.
+unsafe fn ask_twin(driver: Driver, call: &Call, list: &[u64], pass: Pass) -> Option<u64> {
+    let list = if list.is_empty() { std::ptr::null() } else { list.as_ptr() };
+    // SAFETY: the caller's contract, and the list ends with a zero.
+    unsafe {
+        let part = |name| driver.number::<usize>(About::Queue(call.given[0]), name);
+        let (context, device) = (part(CL_QUEUE_CONTEXT)?, part(CL_QUEUE_DEVICE)?);
+        let (context, device) = (Word::from_word(context), Word::from_word(device));
+        let twin = driver.0.clCreateCommandQueueWithProperties(context, device, list, &mut 0);
+        (twin != cl_command_queue::NULL).then(|| {
+            let mut question = call.passed;
+            question[0] = twin.into_word();
+            let result = pass(&question);
+            driver.0.clReleaseCommandQueue(twin);
+            result
+        })
     }
 }
 

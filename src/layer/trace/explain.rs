@@ -9,7 +9,6 @@ use super::call::{Call, Outcome};
 use super::lock::Lock;
 use super::names::Value;
 use super::objects::{Detail, Object};
-use super::peek;
 use super::shape::{Form, Kind, Role};
 use super::state::State;
 use crate::api::Slot;
@@ -19,6 +18,7 @@ use crate::api::types::*;
 const CL_MEM_USE_OR_COPY_HOST_PTR: u64 = 1 << 3 | 1 << 5;
 
 /// Gives sentences, and the lines of build logs. They may hold any text that a driver gave.
+#[cold]
 pub unsafe fn explain(
     call: &Call,
     outcome: &Outcome,
@@ -82,6 +82,7 @@ struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
+    #[inline(never)]
     fn note(&mut self, finding: String) -> Option<()> {
         self.findings.push(finding);
         Some(())
@@ -201,7 +202,7 @@ impl Inquiry<'_> {
     unsafe fn work_sizes(&mut self) -> Option<()> {
         let count = self.call.get("work_dim")?.min(3);
         // SAFETY: the caller's contract.
-        let sizes = |name| unsafe { peek::words(self.call.get(name)?, count) };
+        let sizes = |name| unsafe { self.call.peek().words(self.call.get(name)?, count) };
         let (global, local) = (sizes("global_work_size"), sizes("local_work_size"));
         let Some(global) = global else { return self.note("The global size is missing.".into()) };
         // SAFETY: the kernel is live, and the device is the queue's.

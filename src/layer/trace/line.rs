@@ -53,6 +53,20 @@ impl Line {
         self.number(number / unit).text(".").digits::<10>(number % unit, places as usize)
     }
 
+    /// Writes six significant digits of a number between 1e-9 and 1e12, less any zeros at the end.
+    /// The standard library's code for this would add 20 KiB to the library.
+    pub fn real(&mut self, number: f64) -> &mut Self {
+        let (mut scaled, mut places) = (number.abs() * 10.0, 1);
+        while scaled < 1e5 && places < 18 {
+            (scaled, places) = (scaled * 10.0, places + 1);
+        }
+        let mut digits = (scaled + 0.5) as u64;
+        while places > 1 && digits.is_multiple_of(10) {
+            (digits, places) = (digits / 10, places - 1);
+        }
+        self.text(if number < 0.0 { "-" } else { "" }).decimal(digits, places)
+    }
+
     /// Writes at least three significant digits, in the largest unit that the amount reaches.
     pub fn amount(&mut self, Amount(amount, Units(step, names)): Amount) -> &mut Self {
         let power = (amount.max(1).ilog(step) as usize).min(names.len() - 1);
@@ -115,6 +129,17 @@ mod tests {
             let text: String = (0..8).map(|_| random.char(..'\u{100}')).collect();
             assert_eq!(serde_json::from_str::<String>(&Line::new().json(&text).0).unwrap(), text);
         }
+    }
+
+    #[test]
+    fn a_real_number_reads_back_to_six_digits() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..5000 {
+            let number = 10_f64.powf(random.f64() * 21.0 - 9.0) * [1.0, -1.0][random.usize(..2)];
+            let read: f64 = Line::new().real(number).0.parse().unwrap();
+            assert!((read / number - 1.0).abs() < 6e-6, "{number} became {read}");
+        }
+        assert_eq!(Line::new().real(0.1_f32.into()).text(" ").real(-2.0).0, "0.1 -2.0");
     }
 
     #[test]

@@ -81,16 +81,20 @@ impl Page {
         if rows.is_empty() {
             return;
         }
-        rows.sort_by_key(|row| Reverse(row.0));
-        let hidden = rows.split_off(limit.min(rows.len()));
-        let width = rows.iter().map(|row| row.1.len()).fold(NAME_WIDTH - 2, usize::max) + 2;
+        let mut shown = Vec::new();
+        while shown.len() < limit
+            && let Some(first) = (0..rows.len()).min_by_key(|&index| Reverse(rows[index].0))
+        {
+            shown.push(rows.remove(first));
+        }
+        let width = shown.iter().map(|row| row.1.len()).fold(NAME_WIDTH - 2, usize::max) + 2;
         self.line("");
         self.row(title, width, headings);
-        for Row(_, name, cells) in &rows {
+        for Row(_, name, cells) in &shown {
             self.row(&format!("  {name}"), width, cells.each_ref().map(String::as_str));
         }
-        if !hidden.is_empty() {
-            self.line(&format!("  and {} more", hidden.len()));
+        if !rows.is_empty() {
+            self.line(&format!("  and {} more", rows.len()));
         }
     }
 

@@ -5,7 +5,6 @@ use super::call::{Call, Outcome};
 use super::entry::Word;
 use super::lock::Lock;
 use super::objects::{Detail, Object};
-use super::peek;
 use super::shape::{Extent, Kind, Role};
 use super::state::{Command, End, State};
 use super::timer::{CHECK_INTERVAL, Timer};
@@ -95,7 +94,9 @@ impl Tracker<'_> {
     unsafe fn note_objects(self, call: &Call, kind: Kind) -> Option<()> {
         // SAFETY: the caller's contract.
         unsafe {
-            for handle in peek::words(call.given[call.shape.filled?], call.filled_length()?)? {
+            for handle in
+                call.peek().words(call.given[call.shape.filled?], call.filled_length()?)?
+            {
                 self.note_object(call, kind, handle);
             }
         }
@@ -199,7 +200,7 @@ impl Tracker<'_> {
     unsafe fn note_freed(self, call: &Call) -> Option<()> {
         let &[_, count, list, 0, ..] = call.given else { return None };
         // SAFETY: the caller's contract.
-        for pointer in unsafe { peek::words(list, count) }? {
+        for pointer in unsafe { call.peek().words(list, count) }? {
             self.state.with(|state| state.objects.release(pointer));
         }
         Some(())
@@ -212,7 +213,7 @@ unsafe fn units_moved(call: &Call) -> Option<u64> {
         Extent::Size(index) => Some(call.given[index]),
         Extent::Region(index) => {
             // SAFETY: the caller's contract.
-            let sides = unsafe { peek::words(call.given[index], 3) }?;
+            let sides = unsafe { call.peek().words(call.given[index], 3) }?;
             Some(sides.into_iter().fold(1, u64::saturating_mul))
         }
     }

@@ -12,7 +12,7 @@ static void use_everything(cl_mem buffer, cl_kernel kernel) {
     cl_event event;
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof text, text, NULL);
     clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof bits, &bits, sizes);
-    clGetKernelWorkGroupInfo(clCreateKernel(program, "fixed", NULL), device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof sizes, sizes, NULL);
+    clGetKernelWorkGroupInfo(fixed(), device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof sizes, sizes, NULL);
     clCreateContextFromType((cl_context_properties[]){CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0}, CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU, NULL, NULL, NULL);
     clCreateCommandQueueWithProperties(context, device, (cl_queue_properties[]){CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0}, NULL);
     clCreateSubDevices(device, (cl_device_partition_property[]){CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0}, 1, &(cl_device_id){0}, NULL);
@@ -70,7 +70,7 @@ int main(int count, char **arguments) {
     if (IS("size")) clSetKernelArg(kernel, 1, sizeof(double), &(double){1.5});
     if (IS("divide")) launch(queue, kernel, 1000, 64, NULL);
     if (IS("large")) launch(queue, kernel, 1 << 20, 1 << 20, NULL);
-    if (IS("required")) launch(queue, clCreateKernel(program, "fixed", NULL), 64, 16, NULL);
+    if (IS("required")) launch(queue, fixed(), 64, 16, NULL);
     if (IS("dimensions")) clEnqueueNDRangeKernel(queue, kernel, 0, NULL, &(size_t){64}, NULL, 0, NULL, NULL);
     if (IS("context")) launch(clCreateCommandQueue(clCreateContext(NULL, 1, &device, NULL, NULL, NULL), device, 0, NULL), kernel, 64, 0, NULL);
     if (IS("wait")) clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, data, 1, NULL, NULL);

@@ -19,7 +19,7 @@ static const char *SOURCE =
     "kernel void scale(global float *data, float factor, int count) {\n"
     "    for (int i = 0; i < count; i++) data[get_global_id(0)] *= factor;\n"
     "}\n"
-    "__attribute__((reqd_work_group_size(8, 1, 1))) kernel void fixed(void) {}\n";
+    "__attribute__((reqd_work_group_size(8, 1, 1))) kernel void fixed(int unused) {}\n";
 
 /* Opens the first device, and builds SOURCE. */
 static inline void begin(char **arguments) {
@@ -43,5 +43,12 @@ static inline cl_kernel scale(cl_mem buffer, cl_int count) {
     clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
     clSetKernelArg(kernel, 1, sizeof factor, &factor);
     clSetKernelArg(kernel, 2, sizeof count, &count);
+    return kernel;
+}
+
+static inline cl_kernel fixed(void) {
+    cl_kernel kernel = clCreateKernel(program, "fixed", NULL);
+    cl_int unused = 0;
+    clSetKernelArg(kernel, 0, sizeof unused, &unused);
     return kernel;
 }

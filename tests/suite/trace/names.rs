@@ -12,9 +12,8 @@ use crate::support::build::{self, tool};
 
 /// Headers that are newer than these can be named in `CLMUX_TEST_HEADERS`.
 fn headers() -> PathBuf {
-    let packaged = || {
-        build::provide(&["conda", "opencl-headers", "opencl-headers=2025.06.13"]).join("include")
-    };
+    let packaged =
+        || build::provide(&["conda", "khronos-names", "opencl-headers=2025.06.13"]).join("include");
     env::var_os("CLMUX_TEST_HEADERS").map_or_else(packaged, PathBuf::from)
 }
 

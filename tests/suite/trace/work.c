@@ -89,7 +89,7 @@ int main(int count, char **arguments) {
         cl_command_queue any = clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
         cl_event gate = clCreateUserEvent(context, NULL), events[100];
         clEnqueueNDRangeKernel(any, kernel, 1, NULL, &(size_t){64}, NULL, 1, &gate, NULL);
-        cl_kernel other = clCreateKernel(program, "fixed", NULL);
+        cl_kernel other = fixed();
         for (int i = 0; i < 100; i++) launch(any, other, 4096, 8, &events[i]);
         clWaitForEvents(100, events);
     }
