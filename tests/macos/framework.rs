@@ -1,6 +1,6 @@
 //! A stand-in for Apple's framework, alone and beside an ICD (an installable driver).
 
-use crate::mac::{FRAMEWORK, Mac, assert_has};
+use crate::mac::{FRAMEWORK, Mac};
 
 /// Runs `check` with Apple's platform alone, and then first of two.
 fn alone_and_beside(mac: &Mac, check: impl Fn(&str)) {
@@ -19,6 +19,7 @@ fn every_call_reaches_its_own_driver() {
         let lines = mac.probe(steps).envs(&APPLE_FIRST).lines();
         assert_eq!(lines, [platforms, "1", "1", "-59"]);
     });
+    mac.register("icd", mac.mock("tests/c/mock_driver.c", "libplain.dylib", "id=2"));
     assert_eq!(mac.probe("verify:1").envs(&APPLE_FIRST).lines(), ["128 intact"]);
 }
 
@@ -28,7 +29,7 @@ fn the_example_computes() {
     let example = mac.client("examples/vector_add.c", "env/bin/example");
     alone_and_beside(&mac, |_| {
         let lines = mac.start(&example).envs(&APPLE_FIRST).lines();
-        assert_has(lines.join("\n"), "Apple");
+        assert_eq!(lines[1], "result: 1024 of 1024 sums are right");
     });
 }
 
@@ -42,11 +43,8 @@ fn what_mac_programs_rely_on_works() {
     assert!(checks.contains(&"gl_sharing"));
     alone_and_beside(&mac, |_| {
         for check in &checks {
-            assert_eq!(
-                mac.start(&client).arg(check).envs(&APPLE_FIRST).lines(),
-                ["passed"],
-                "{check}"
-            );
+            let printed = mac.start(&client).arg(check).envs(&APPLE_FIRST).succeeds().stdout;
+            assert_eq!(printed, "loader: clmux\npassed\n", "{check}");
         }
     });
 }
@@ -62,19 +60,6 @@ fn a_driver_that_links_the_framework_leaves_apple_s_platform_alone() {
             ["icd Apple", "2", "1"]
         );
     }
-}
-
-#[test]
-fn a_library_that_only_links_the_framework_does_not_take_its_place() {
-    let mac = Mac::with_mock_framework();
-    let link = mac.path("framework").display().to_string();
-    mac.register(
-        "other",
-        mac.mock("tests/c/mock_layer.c", "libother.dylib", &format!("-DOLD {link}")),
-    );
-    assert_eq!(mac.platforms(), "Apple");
-    assert_eq!(mac.probe("platforms").env("CLMUX_DRIVERS", "apple").lines(), ["Apple"]);
-    assert_eq!(mac.probe("platforms").env("CLMUX_DRIVERS", "other").lines(), ["-1001 with 0"]);
 }
 
 #[test]

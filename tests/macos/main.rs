@@ -8,6 +8,7 @@ mod support;
 mod command;
 mod drivers;
 mod framework;
+mod images;
 mod mac;
 mod programs;
 mod runner_path;

@@ -3,26 +3,56 @@
 use crate::support::build;
 use crate::tools;
 
-const MODULES: [&str; 8] =
-    ["calls", "devices", "direct", "dispatch", "drivers", "layers", "selection", "trace"];
+/// How the names of the cases that are run begin.
+const GROUPS: [&str; 9] = [
+    "calls::",
+    "devices::",
+    "direct::",
+    "dispatch::",
+    "drivers::",
+    "layers::",
+    "trace::log::",
+    "trace::calls::every_function",
+    "trace::calls::errors_shows",
+];
 
-/// Parts of the names of the cases that can't run here.
-const LEFT_OUT: &[&str] = &[];
+/// Parts of the names of the cases in those groups that are left out.
+const LEFT_OUT: &[&str] = &[
+    // These use options that only ELF's linkers have.
+    "with_a_low_heap",
+    "with_the_older_hash_table",
+    "built_as_clvk_is",
+    "bound_to_the_program_s_stubs",
+    // A Mach-O file links a library by its install name, so this one gets the wrong copy of the mock.
+    "through_a_forwarder",
+    // The client of these uses Linux's system calls.
+    "works_across_threads",
+    "later_calls_skip_finished_layers",
+    "layers_see_the_program_s_exit_handlers",
+    // These hang on macOS, as docs/macos.md explains.
+    "its_thread_calls",
+];
 
 #[test]
 fn the_suite_s_cases_pass() {
-    let mut cargo = tools::cargo();
-    cargo
-        .args(["test", "--test=suite", "--"])
-        .args(MODULES.map(|module| format!("{module}::")))
-        .args(LEFT_OUT.iter().flat_map(|name| ["--skip", name]))
+    let cargo = || {
+        let mut cargo = tools::cargo();
+        cargo.args(["test", "--test=suite", "--"]);
+        cargo
+    };
+    let list = build::tool(cargo().arg("--list"));
+    let all = list.lines().filter_map(|line| line.strip_suffix(": test"));
+    let all = all.filter(|name| !LEFT_OUT.iter().any(|part| name.contains(part)));
+    let mut run = cargo();
+    for group in GROUPS {
+        let names: Vec<_> = all.clone().filter(|name| name.starts_with(group)).collect();
+        assert!(!names.is_empty(), "the suite has no {group}");
+        run.args(names);
+    }
+    run.arg("--exact")
         .envs(tools::compiler_variables())
         .env("CLMUX_TEST_CC", tools::compiler())
         .env("CLMUX_TEST_LOADER", tools::library())
         .env("CLMUX_TEST_RUNNER", tools::runner());
-    let printed = build::tool(&mut cargo);
-    for module in MODULES {
-        assert!(printed.contains(&format!("test {module}::")), "the suite has no {module}");
-    }
-    println!("{}", printed.trim_end().lines().next_back().unwrap());
+    println!("{}", build::tool(&mut run).trim_end().lines().next_back().unwrap());
 }

@@ -20,6 +20,7 @@ const RTLD_NOW: c_int = 2;
 const RTLD_LOCAL: c_int = 4;
 const RTLD_NOLOAD: c_int = 0x10;
 const RTLD_FIRST: c_int = 0x100;
+const RTLD_NEXT: usize = -1isize as usize;
 const RTLD_DEFAULT: usize = -2isize as usize;
 
 /// A name with this prefix opens a Linux library, such as the PoCL behind the stand-in framework.
@@ -254,6 +255,9 @@ unsafe extern "C" fn dlsym(handle: usize, c_name: *const c_char) -> usize {
     let loaded = || &*((handle & !WITHOUT_DEPENDENCIES) as *const Loaded);
     let found = if handle == RTLD_DEFAULT {
         global(&name)
+    } else if handle == RTLD_NEXT {
+        // Only programs ask this here, so the search starts behind the program.
+        images()[1..].iter().find_map(|it| it.export(&name))
     } else if handle & OF_LINUX != 0 {
         Some(libc::dlsym((handle & !OF_LINUX) as _, c_name) as usize)
     } else if handle & WITHOUT_DEPENDENCIES != 0 {

@@ -34,12 +34,12 @@ const ALIKE: &str = "
     strncmp strncpy strndup strnlen strrchr strsep strspn strstr strtok strtok_r
     fclose fflush fgetc fgets fopen fprintf fputc fputs fwrite getchar perror printf putchar puts
     setvbuf snprintf sprintf sscanf vfprintf vsnprintf
-    access chdir chmod close closedir dirfd dup dup2 fchmod fdopendir fsync ftruncate getcwd isatty
+    access chdir chmod close closedir dirfd dup dup2 fchmod fdopendir flock fsync ftruncate getcwd isatty
     lseek mkdir opendir pipe poll pread read readlink readv realpath rename rmdir symlink umask
     unlink write writev mprotect munmap
     alarm fork getegid geteuid getgid getpgid getpid getppid getuid gettimeofday nanosleep pause
     sched_yield setpgid setsid sleep usleep
-    pthread_atfork pthread_attr_destroy pthread_attr_init pthread_attr_setstacksize pthread_create
+    pthread_attr_destroy pthread_attr_init pthread_attr_setstacksize pthread_create
     pthread_detach pthread_equal pthread_getspecific pthread_join pthread_self pthread_setspecific
     freelocale uselocale ceil exp floor log pow round trunc
     mallinfo2";

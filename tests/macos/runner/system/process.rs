@@ -27,7 +27,9 @@ pub fn symbols() -> Symbols {
     crate::symbols! {
         _NSGetArgc = count, _NSGetArgv = arguments, _NSGetEnviron = environment,
         environ = &raw const environ, _NSGetExecutablePath = program_path, issetugid = succeed,
-        atexit = libc::atexit, __cxa_atexit, sysconf, confstr, getrlimit, setrlimit, clock_gettime,
+        atexit = libc::atexit, pthread_atfork = libc::pthread_atfork,
+        getpwuid_r = no_account, getgrgid_r = no_account,
+        __cxa_atexit, sysconf, confstr, getrlimit, setrlimit, clock_gettime,
         newlocale, getentropy = libc::getentropy, CCRandomGenerateBytes = libc::getentropy,
         execvp, posix_spawnp,
         posix_spawn_file_actions_init, posix_spawn_file_actions_adddup2,
@@ -85,6 +87,18 @@ unsafe extern "C" fn setrlimit(kind: c_int, limit: *const libc::rlimit) -> c_int
 
 unsafe extern "C" fn clock_gettime(clock: c_int, time: *mut libc::timespec) -> c_int {
     libc::clock_gettime(CLOCKS.to_linux(clock), time)
+}
+
+/// The records differ, and no test needs one.
+unsafe extern "C" fn no_account(
+    _id: u32,
+    _: usize,
+    _: usize,
+    _: usize,
+    found: *mut usize,
+) -> c_int {
+    found.write(0);
+    0
 }
 
 /// The systems number the parts of a locale differently, so all of them are taken.

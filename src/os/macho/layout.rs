@@ -1,14 +1,12 @@
-//! What an address points at, on macOS.
+//! Reads the segments and the list of functions of a Mach-O image in memory.
+//!
+//! This file calls nothing of the system's, so that the tests can use it on any processor's files.
 
-use std::ffi::{CStr, OsStr, c_void};
+use std::marker::PhantomData;
 use std::ops::Range;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::{iter, slice};
 
-use super::library::Library;
-use crate::api::Function;
-
+const VM_PROT_EXECUTE: i32 = 4;
 const LC_SEGMENT_64: u32 = 0x19;
 const LC_FUNCTION_STARTS: u32 = 0x26;
 
@@ -48,42 +46,17 @@ struct LinkerData {
     length: u32,
 }
 
-unsafe extern "C" {
-    fn _NSGetMachExecuteHeader() -> *const c_void;
-}
-
-/// A loaded library or program. It stays loaded for `'a`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Image<'a> {
+pub struct Layout<'a> {
     header: usize,
-    path: &'a Path,
+    image: PhantomData<&'a [u8]>,
 }
 
-impl Image<'static> {
-    /// The library, or program, that this code is part of.
-    pub fn own() -> Option<Self> {
-        // SAFETY: the value can't outlive the code that uses it.
-        unsafe { Self::containing(describe as *const () as usize) }
-    }
-
-    pub fn program() -> Option<Self> {
-        // SAFETY: the program is never unloaded.
-        unsafe { Self::containing(_NSGetMachExecuteHeader() as usize) }
-    }
-}
-
-impl<'a> Image<'a> {
+impl<'a> Layout<'a> {
     /// # Safety
-    /// Whatever is loaded at this address stays loaded for `'a`.
-    pub unsafe fn containing(address: usize) -> Option<Self> {
-        let info = describe(address).filter(|info| !info.dli_fname.is_null())?;
-        // SAFETY: dyld's name for the image, which lives as long as that does.
-        let path = OsStr::from_bytes(unsafe { CStr::from_ptr(info.dli_fname) }.to_bytes());
-        Some(Self { header: info.dli_fbase as usize, path: path.as_ref() })
-    }
-
-    pub fn path(&self) -> &'a Path {
-        self.path
+    /// A valid image starts at this address, and its segments stay mapped for `'a`.
+    pub unsafe fn at(header: usize) -> Self {
+        Self { header, image: PhantomData }
     }
 
     pub fn contains(&self, address: usize) -> bool {
@@ -93,27 +66,13 @@ impl<'a> Image<'a> {
     /// Whether the address is mapped executable, as constants and strings are too.
     pub fn is_executable(&self, address: usize) -> bool {
         self.segments().any(|(span, segment)| {
-            segment.protection & libc::VM_PROT_EXECUTE != 0 && span.contains(&address)
+            segment.protection & VM_PROT_EXECUTE != 0 && span.contains(&address)
         })
     }
 
     /// Whether a function starts at this address, if the linker has left its list of them.
     pub fn starts_function(&self, address: usize) -> Option<bool> {
         Some(self.function_starts()?.find(|&start| start >= address) == Some(address))
-    }
-
-    /// The function that this image itself exports under the name.
-    pub fn export(&self, name: &CStr) -> Option<Function> {
-        let function = Library::already_open(self.path)?.function(name)?;
-        self.contains(function.address()).then_some(function)
-    }
-
-    /// The name of the function that starts at this address.
-    pub fn names_at(&self, address: usize) -> impl Iterator<Item = &'a CStr> {
-        let is_exact = |info: &libc::Dl_info| info.dli_saddr as usize == address;
-        let info = describe(address).filter(|info| self.contains(address) && is_exact(info));
-        // SAFETY: a symbol that has an address has a name, in this image.
-        info.map(|info| unsafe { CStr::from_ptr(info.dli_sname) }).into_iter()
     }
 
     /// The segment that holds the image's strings.
@@ -127,7 +86,7 @@ impl<'a> Image<'a> {
     /// Commands of this kind begin with a `T`.
     unsafe fn commands<T: 'a>(&self, kind: u32) -> impl Iterator<Item = &'a T> + use<'a, T> {
         let mut next = self.header + size_of::<Header>();
-        // SAFETY: dyld has validated the header and its commands.
+        // SAFETY: the header and its commands are valid.
         (0..unsafe { &*(self.header as *const Header) }.command_count).filter_map(move |_| unsafe {
             let (address, command) = (next, &*(next as *const Command));
             next += command.size as usize;
@@ -166,11 +125,4 @@ impl<'a> Image<'a> {
             (step != 0).then_some(address)
         }))
     }
-}
-
-/// What `dladdr` knows of an address.
-fn describe(address: usize) -> Option<libc::Dl_info> {
-    let mut info = std::mem::MaybeUninit::uninit();
-    // SAFETY: the address is not read, and `info` is filled on success.
-    unsafe { (libc::dladdr(address as _, info.as_mut_ptr()) != 0).then(|| info.assume_init()) }
 }

@@ -1,0 +1,67 @@
+//! The library's reader of loaded images, on real files, against what the `object` crate reads.
+
+#[path = "../../src/os/macho/layout.rs"]
+mod layout;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use object::read::macho::{LoadCommandVariant, MachOFile64};
+use object::{LittleEndian, Object, ObjectSection, ObjectSegment, macho};
+
+use crate::programs::pyopencl;
+use crate::tools;
+use layout::Layout;
+
+fn assert_read_right(path: &Path, text: &str) {
+    let bytes = fs::read(path).unwrap();
+    let file = MachOFile64::<LittleEndian>::parse(&*bytes).unwrap();
+    // A library's addresses start at 0, so this lays it out as dyld would.
+    let length = file.segments().map(|it| it.address() + it.size()).max().unwrap() as usize;
+    let mut memory = vec![0_u64; length.div_ceil(8)];
+    for segment in file.segments() {
+        let (start, data) = (segment.address() as usize, segment.data().unwrap());
+        object::bytes_of_slice_mut(&mut memory)[start..][..data.len()].copy_from_slice(data);
+    }
+    let base = memory.as_ptr() as usize;
+    // SAFETY: the image is whole, and outlives this value.
+    let image = unsafe { Layout::at(base) };
+
+    assert!(image.contains(base) && image.contains(base + length - 1));
+    assert!(!image.contains(base - 1) && !image.contains(base + length));
+    assert!(image.constants().any(|it| memchr::memmem::find(it, text.as_bytes()).is_some()));
+    for section in file.sections() {
+        let is_code = section.segment_name() == Ok(Some("__TEXT"));
+        assert_eq!(image.is_executable(base + section.address() as usize), is_code);
+    }
+
+    let mut starts = BTreeSet::new();
+    for command in file.macho_load_commands().unwrap().map(Result::unwrap) {
+        if let Ok(LoadCommandVariant::LinkeditData(list)) = command.variant()
+            && command.cmd() == macho::LC_FUNCTION_STARTS
+        {
+            let list = list.function_starts(LittleEndian, &*bytes, base as u64).unwrap();
+            starts.extend(list.map(|start| start.unwrap() as usize));
+        }
+    }
+    assert!(starts.len() > 100);
+    for address in starts.iter().step_by(7).chain(starts.last()).flat_map(|&it| [it, it + 4]) {
+        assert_eq!(image.starts_function(address), Some(starts.contains(&address)));
+    }
+}
+
+#[test]
+fn pyopencl_for_apple_silicon() {
+    assert_read_right(&pyopencl("arm64"), "clGetPlatformIDs");
+}
+
+#[test]
+fn pyopencl_for_intel() {
+    assert_read_right(&pyopencl("x86_64"), "clGetPlatformIDs");
+}
+
+#[test]
+fn our_own_library() {
+    assert_read_right(&tools::library(), "OCL_ICD_VENDORS");
+}
