@@ -5,5 +5,8 @@ extern crate OpenCL as clmux;
 #[path = "../support/mod.rs"]
 mod support;
 
+#[path = "../macos/runner_path.rs"]
+mod runner_path;
+
 mod installing;
 mod programs;

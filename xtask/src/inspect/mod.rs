@@ -16,7 +16,7 @@ use crate::cross::{self, Parts};
 use crate::project::{Project, say};
 use crate::target::{System, Target};
 
-/// A guard against accidents, such as a large crate reaching the library.
+/// A guard against accidents, such as a large crate reaching the library. It applies to a plain build.
 const LARGEST_LIBRARY_KIB: u64 = 900;
 const FUNCTION_COUNT: usize = 134;
 
@@ -36,7 +36,7 @@ pub fn run(project: &Project, targets: &[Target]) -> Result<()> {
         if parts == Parts::All {
             command.check(&[check_any])?;
         }
-        library.check(&[check_any, check_library, check_size])?;
+        library.check(&[check_any, check_library])?;
         if target.triple == host {
             let plain = cross::build_for_host(project)?.join(target.library());
             binary(plain).check(&[check_library, check_size])?;

@@ -9,6 +9,7 @@ use super::{artefact, assert_has_licences, assert_is_build_for};
 use crate::installing::{
     OUR_LOADER, assert_runs_kernels, client_source, provide_tools, sums, with_network,
 };
+use crate::runner_path::runner;
 use crate::support::{Run, build};
 
 #[test]
@@ -99,5 +100,18 @@ fn on_other_platforms_the_solver_picks_it_in_the_usual_loader_s_place() {
         assert_is_build_for(target, library, &prefix.join("lib").join(library));
         assert_is_build_for(target, "clmux", &prefix.join("bin/clmux"));
         assert_has_licences(&prefix.join("share/doc/clmux/THIRD-PARTY-LICENSES"));
+        if platform == "osx-64" {
+            assert_works_on_the_mach_o_runner(&prefix);
+        }
     }
+}
+
+/// The command must find the installed library.
+fn assert_works_on_the_mach_o_runner(prefix: &Path) {
+    let clmux = || Run::new(runner()).heavy().arg(prefix.join("bin/clmux")).env("TMPDIR", prefix);
+    let variables = clmux().args(["run", "/usr/bin/env"]).succeeds().stdout;
+    let folder =
+        variables.lines().find_map(|line| line.strip_prefix("DYLD_LIBRARY_PATH=")).unwrap();
+    let library = Path::new(folder).join("libOpenCL.1.dylib").canonicalize().unwrap();
+    assert_eq!(library, prefix.join("lib/libOpenCL.1.dylib").canonicalize().unwrap());
 }
