@@ -1,4 +1,4 @@
-//! The binary interface, held against things that we didn't write.
+//! Compares the library's binary interface with Debian's loader and with Khronos's headers.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -70,7 +70,7 @@ fn types_and_constants_are_those_of_the_khronos_headers() {
     let read =
         |file| std::fs::read_to_string(Path::new(build::ROOT).join("src/api").join(file)).unwrap();
     let (types, statuses) = (read("types.rs"), read("status.rs"));
-    let mut checks = Vec::new();
+    let (mut checks, mut if_defined) = (Vec::new(), String::new());
     let aliases = types.split("\naliases! {").nth(1).unwrap().split('}').next().unwrap();
     for (base, names) in aliases.split(';').filter_map(|group| group.split_once(':')) {
         let base = base.trim().replace("isize", "intptr_t");
@@ -82,8 +82,15 @@ fn types_and_constants_are_those_of_the_khronos_headers() {
         if let Some((name, value)) = line.split_once(" = ").filter(|_| line.starts_with("CL_")) {
             let (name, value) =
                 (name.split(':').next().unwrap(), value.replace(['_', ',', ';'], ""));
-            if !name.ends_with("APPLE") && name != "CL_ICD2_TAG_KHR" {
-                checks.push(format!("{name} == ({value})"));
+            let check = format!("{name} == ({value})");
+            // The packaged headers lack newer extensions, and those for other systems.
+            if ["_APPLE", "_ARM", "_EXT", "_IMG", "_INTEL", "_KHR"]
+                .iter()
+                .any(|end| name.ends_with(end))
+            {
+                if_defined += &format!("#ifdef {name}\n_Static_assert({check}, \"\");\n#endif\n");
+            } else {
+                checks.push(check);
             }
         }
     }
@@ -91,7 +98,7 @@ fn types_and_constants_are_those_of_the_khronos_headers() {
     let asserts: String =
         checks.iter().map(|check| format!("_Static_assert({check}, \"\");\n")).collect();
     let sandbox = Sandbox::new();
-    let source = sandbox.write("check.c", format!("#include \"api.h\"\n{asserts}"));
+    let source = sandbox.write("check.c", format!("#include \"api.h\"\n{asserts}{if_defined}"));
     build::tool(build::compiler().arg("-fsyntax-only").arg(source));
 }
 
