@@ -1,7 +1,9 @@
 /* Calls every export of a loader on an idle driver's objects, and the driver's function directly.
  *
  *   calls LOADER DRIVER count             under callgrind: one dump for each loop
- *   calls LOADER DRIVER THREADS REPEATS   prints "name nanoseconds-added" for each export */
+ *   calls LOADER DRIVER THREADS REPEATS   prints "name nanoseconds-added" for each export
+ *
+ * If EARLIER_DRIVER names another driver, each function is first called on that one's object. */
 #include "api.h"
 #include "clock.h"
 #include <pthread.h>
@@ -57,6 +59,7 @@ int main(int count, char **arguments) {
     void *loader = dlopen(arguments[1], RTLD_NOW), *driver = dlopen(arguments[2], RTLD_NOW);
     void *platform = *(void **)dlsym(driver, "idle_platform"), *device = *(void **)dlsym(driver, "idle_device");
     void *(*idle_slot)(int) = dlsym(driver, "idle_slot");
+    void *earlier = getenv("EARLIER_DRIVER") ? dlopen(getenv("EARLIER_DRIVER"), RTLD_NOW) : NULL;
     cl_platform_id platforms[16];
     cl_uint found = 0, scratch[2];
     ((clGetPlatformIDs_type)dlsym(loader, "clGetPlatformIDs"))(16, platforms, &found);
@@ -79,6 +82,12 @@ int main(int count, char **arguments) {
         if (slot == SLOT_clGetExtensionFunctionAddress) job.words[0] = (uintptr_t) "clNothingIDLE";
         if (slot == SLOT_clGetExtensionFunctionAddressForPlatform) job.words[0] = (uintptr_t)platform, job.words[1] = (uintptr_t) "clNothingIDLE";
 
+        if (earlier && function->key == 0 && !function->key_is_list) {
+            uint64_t words[MAX_ARGUMENTS];
+            memcpy(words, job.words, sizeof words);
+            words[0] = (uintptr_t)dlsym(earlier, "idle_object");
+            repeat[slot][0](job.functions[0], words, 1);
+        }
         repeat[slot][0](job.functions[0], job.words, 1);
         for (int side = 0; side < 2 && count == 4; side++) {
             CALLGRIND_ZERO_STATS;

@@ -14,17 +14,19 @@ struct Case {
     title: &'static str,
     /// The calls go to the first.
     drivers: &'static [&'static str],
+    /// Whether the program has already used the second driver.
+    is_second: bool,
     layers: usize,
     /// One that only clmux knows.
     variable: Option<(&'static str, &'static str)>,
 }
 
 const fn on(title: &'static str, drivers: &'static [&'static str]) -> Case {
-    Case { title, drivers, layers: 0, variable: None }
+    Case { title, drivers, is_second: false, layers: 0, variable: None }
 }
 
 const ICD1: Case = on("ICD 1", &[""]);
-const CASES: [Case; 16] = [
+const CASES: &[Case] = &[
     ICD1,
     on("ICD 1, beside a driver that lacks the function", &["", "-DGAPS"]),
     on("ICD 2", &["-DICD2"]),
@@ -32,6 +34,8 @@ const CASES: [Case; 16] = [
     on("both kinds, on ICD 1", &["", "-DICD2"]),
     on("both kinds, on ICD 2", &["-DICD2", ""]),
     on("both kinds, beside a driver that lacks the function", &["", "-DICD2", "-DGAPS"]),
+    Case { is_second: true, ..on("a second driver, ICD 1", &["", ""]) },
+    Case { is_second: true, ..on("a second driver, ICD 2", &["-DICD2", ""]) },
     on("direct", &["-DDIRECT"]),
     on("direct, beside one ICD", &["-DDIRECT", ""]),
     on("direct, beside three ICDs", &["-DDIRECT", "", "-DICD2", ""]),
@@ -69,6 +73,7 @@ impl Case {
         let run =
             Run::new("sh").args(["-c", "exec \"$@\" 2>/dev/null", "sh"]).args(runner).arg(client);
         let run = sandbox.enter(run.heavy()).arg(&loader.path).arg(&drivers[0]).args(mode);
+        let run = if self.is_second { run.env("EARLIER_DRIVER", &drivers[1]) } else { run };
         let output = run
             .env("OPENCL_LAYERS", std::env::join_paths(layers).unwrap())
             .envs(self.variable.as_slice())

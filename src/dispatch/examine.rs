@@ -166,6 +166,8 @@ impl Table<'_> {
         let fallback = || ours.unwrap_or_else(|| checked(self.slots, self.slot));
         // SAFETY: as above.
         let data = data.map(|data| unsafe { self.slots.sibling(data) });
+        // An allocator overwrites the start of a freed block first.
+        let data = data.filter(|&data| checked(data, Slot::clGetPlatformInfo).is_some());
         Finding::for_this_call(data.and_then(|data| checked(data, self.slot)).or_else(fallback))
     }
 }

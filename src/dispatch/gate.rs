@@ -1,12 +1,12 @@
 //! The routes that calls take: in through the exports, and on from beneath the layers.
 
-use std::ptr::null_mut;
+use std::ptr::{from_ref, null_mut};
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::examine::is_icd_object;
 use super::general;
 use super::platforms::Platforms;
-use super::shortcuts::Shortcuts;
+use super::shortcuts::{Shortcuts, place_of};
 use crate::api::types::{Opaque, cl_platform_id};
 use crate::api::{Function, HandleKind, Route, SLOTS, Slot, Table, thunk};
 use crate::driver::Platform;
@@ -34,7 +34,7 @@ pub fn publish(platforms: Vec<&'static Platform>, default: usize) {
 /// The function has the slot's signature.
 #[inline(never)]
 pub unsafe fn divert(slot: Slot, function: Function) {
-    DIVERSIONS[slot].store(Box::leak(Box::new(function)), Ordering::Release);
+    DIVERSIONS[slot].store(from_ref(place_of(function)).cast_mut(), Ordering::Release);
     OF_PROGRAM.bar(slot);
 }
 

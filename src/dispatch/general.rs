@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::examine::{Finding, Place, examine, is_icd_object};
 use super::null_handle;
 use super::platforms::Platforms;
-use super::shortcuts::{CLOSED, Shortcut, Shortcuts};
+use super::shortcuts::{CLOSED, Shortcut, Shortcuts, place_of};
 use crate::address_map::AddressMap;
 use crate::api::{Function, HandleKind, Slot, refusal};
 use crate::driver::self_calls;
@@ -89,7 +89,7 @@ fn keep(finding: &Finding, slot: Slot, key: usize, gate: usize) -> Option<&'stat
     }
     let function = match place {
         Place::Slot(address) => address as *const Function,
-        Place::Fixed => Box::leak(Box::new(function)),
+        Place::Fixed => place_of(function),
     };
     // SAFETY: `examine` has found this for every handle with the key.
     let shortcut = unsafe { Shortcut::new(gate, key, function) };

@@ -4,6 +4,7 @@ use std::hint::cold_path;
 use std::ptr::{from_ref, null};
 use std::sync::atomic::{AtomicPtr, AtomicU8, Ordering};
 
+use crate::address_map::AddressMap;
 use crate::api::{Function, SLOTS, Slot, Table};
 
 /// Where one function's calls go, for the handles that have one key.
@@ -49,6 +50,12 @@ impl Shortcut {
         // SAFETY: as above.
         unsafe { self.function.read_unaligned() }
     }
+}
+
+/// A place that holds this function for ever.
+pub fn place_of(function: Function) -> &'static Function {
+    static PLACES: AddressMap<1, Function> = AddressMap::new();
+    PLACES.get_or_insert([function.address()], function)
 }
 
 pub struct Shortcuts(Table<[AtomicPtr<Shortcut>; 2]>);

@@ -8,6 +8,7 @@ use super::platform::{Kind, Platform, ask_platform};
 use super::self_calls::while_asking;
 use super::symbols::Symbols;
 use super::table::DriverTable;
+use crate::address_map::AddressMap;
 use crate::api::query::ask_handles;
 use crate::api::status::{CL_PLATFORM_NOT_FOUND_KHR, Status};
 use crate::api::types::*;
@@ -136,8 +137,10 @@ impl Listed {
         }));
         // Another loader in the process may call through this, so every slot is filled.
         let data = Table::from_fn(|slot| functions[slot].unwrap_or(refusal::unsupported(slot)));
-        // SAFETY: cl_khr_icd's signature. The driver may keep the table, so it is never freed.
-        unsafe { set.cast::<SetDispatchData>()(self.handle, Box::leak(Box::new(data))) };
+        static DISPATCH_DATA: AddressMap<1, Table> = AddressMap::new();
+        let data = DISPATCH_DATA.get_or_insert([self.handle.address()], data);
+        // SAFETY: cl_khr_icd's signature. The driver keeps the table, which never moves or goes.
+        unsafe { set.cast::<SetDispatchData>()(self.handle, data) };
         Ok(functions)
     }
 }

@@ -46,7 +46,7 @@ impl Chain {
         Self { base, links: Vec::new() }
     }
 
-    /// Puts a layer on top. `start` gets the table beneath, which it may keep.
+    /// Puts a layer on top. `start` gets the table beneath, which it may keep even if it fails.
     pub fn push<E>(
         &mut self,
         start: impl FnOnce(&'static LiveTable) -> Result<Layer, E>,
@@ -54,8 +54,12 @@ impl Chain {
         let top = Table::from_fn(|slot| self.top(self.links.len(), slot));
         // SAFETY: slots are typed.
         let beneath = &*Box::leak(Box::new(unsafe { LiveTable::new(&top) }));
-        self.links.push((beneath, start(beneath)?));
-        Ok(())
+        let (layer, outcome) = match start(beneath) {
+            Ok(layer) => (layer, Ok(())),
+            Err(error) => (Layer::built_in(|_| None), Err(error)),
+        };
+        self.links.push((beneath, layer));
+        outcome
     }
 
     /// The function that the program's calls go to, if any layer has ever had this slot.

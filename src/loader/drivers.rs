@@ -63,13 +63,17 @@ pub fn open(candidate: &mut Candidate) -> Result<Library, Reason> {
 
 fn open_and_list(candidate: &mut Candidate) -> Result<&'static [Platform], Reason> {
     /// Each driver is listed once, however many threads race and however many files name it.
-    static LISTINGS: AddressMap<1, Once<Result<Vec<Platform>, Reason>>> = AddressMap::new();
+    static LISTINGS: AddressMap<1, Once<Listing>> = AddressMap::new();
+    type Listing = (&'static Symbols, Result<Vec<Platform>, Reason>);
 
     let is_android_vendor = candidate.is_firmware;
     let symbols = Symbols::resolve(open(candidate)?, is_android_vendor)?;
     let listing = LISTINGS.get_or_insert([symbols.identity()], Once::new());
-    let list = || list_platforms(Box::leak(Box::new(symbols)), is_android_vendor);
-    listing.get_or_init(list).as_deref().map_err(Clone::clone)
+    let (_, platforms) = listing.get_or_init(|| {
+        let symbols = &*Box::leak(Box::new(symbols));
+        (symbols, list_platforms(symbols, is_android_vendor))
+    });
+    platforms.as_deref().map_err(Clone::clone)
 }
 
 fn admit(

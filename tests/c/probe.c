@@ -137,6 +137,7 @@ static void *spoilt_data(const char *how) {
     /* A freed block holds the allocator's pointers, and whatever has been allocated there since. */
     static void *block[SLOTS];
     for (int slot = 0; slot < SLOTS; slot++) block[slot] = slot % 2 ? (void *)block : (void *)(uintptr_t)0xa5a5a5a5a5a5a5a5;
+    block[SLOT_clFlush] = profiled_finish;
     return is(how, "freed") ? block : is(how, "unmapped") ? mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : NULL;
 }
 
