@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_void};
 
 use super::loaders::{as_meant, is_clmux, is_loader};
 use crate::api::{Function, PartialTable, Slot, signature};
-use crate::os::{Image, Library};
+use crate::os::{Image, Library, SYSTEM, System};
 use crate::report::Reason;
 
 /// Through this, an ICD gives out the function that lists its platforms.
@@ -39,6 +39,11 @@ impl Symbols {
         let is_own = |function: Function| image.is_none_or(|it| it.contains(function.address()));
         if platform_ids.is_some_and(is_own) && image.as_ref().is_some_and(is_refused) {
             return Err(Reason::AnotherLoader);
+        }
+        // Any library on a Mac may link Apple's framework, and that doesn't make it Apple's driver.
+        let is_linked = |image| !source.is_opened(&image) && platform_ids.is_some_and(is_own);
+        if SYSTEM == System::MacOs && image.is_some_and(is_linked) {
+            return Err(Reason::NotADriver);
         }
         // An ICD may keep an entry point in a library that it links. But a library that has
         // `clGetPlatformIDs` is an OpenCL of its own, such as a loader or Apple's framework.
@@ -115,10 +120,11 @@ impl Source {
     fn image_among(&self, mut entries: impl Iterator<Item = Function>) -> Option<Image<'static>> {
         let first = image_of(entries.next()?)?;
         let others = entries.filter(|entry| !first.contains(entry.address())).filter_map(image_of);
-        let is_opened = |image: &Image| {
-            Library::already_open(image.path()).is_some_and(|library| library == self.library)
-        };
-        Some(others.into_iter().find(is_opened).unwrap_or(first))
+        Some(others.into_iter().find(|image| self.is_opened(image)).unwrap_or(first))
+    }
+
+    fn is_opened(&self, image: &Image) -> bool {
+        Library::already_open(image.path()).is_some_and(|library| library == self.library)
     }
 }
 

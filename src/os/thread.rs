@@ -66,8 +66,10 @@ struct Locale(usize);
 
 fn c_locale() -> Locale {
     static LOCALE: OnceBox<Locale> = OnceBox::new();
-    // SAFETY: the name is a C string, and no base locale is needed.
-    let new = || unsafe { libc::newlocale(libc::LC_ALL_MASK, c"C".as_ptr(), std::ptr::null_mut()) };
+    // With no base locale, the categories that aren't named are those of C too.
+    // SAFETY: the name is a C string.
+    let new =
+        || unsafe { libc::newlocale(libc::LC_MESSAGES_MASK, c"C".as_ptr(), std::ptr::null_mut()) };
     *LOCALE.get_or_init(|| Box::new(Locale(new() as usize)))
 }
 

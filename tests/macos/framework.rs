@@ -63,6 +63,19 @@ fn a_driver_that_links_the_framework_leaves_apple_s_platform_alone() {
 }
 
 #[test]
+fn a_library_that_only_links_the_framework_does_not_take_its_place() {
+    let mac = Mac::with_mock_framework();
+    let link = mac.path("framework").display().to_string();
+    mac.register(
+        "other",
+        mac.mock("tests/c/mock_layer.c", "libother.dylib", &format!("-DOLD {link}")),
+    );
+    assert_eq!(mac.platforms(), "Apple");
+    assert_eq!(mac.probe("platforms").env("CLMUX_DRIVERS", "apple").lines(), ["Apple"]);
+    assert_eq!(mac.probe("platforms").env("CLMUX_DRIVERS", "other").lines(), ["-1001 with 0"]);
+}
+
+#[test]
 fn a_file_that_names_the_framework_adds_no_duplicate() {
     let mac = Mac::with_mock_framework();
     mac.register("mine", FRAMEWORK);

@@ -57,7 +57,7 @@ fn thread_sanitizer_reports_nothing() {
 fn valgrind_reports_nothing() {
     build::provide(&["packages", "valgrind"]);
     let sandbox = on_timed_driver(&[]);
-    let options = ["-q", "--error-exitcode=9", "--leak-check=no"];
+    let options = ["-q", "--error-exitcode=9", "--leak-check=full"];
     finish(
         sandbox.program("valgrind").args(options).arg(client("process.cpp", &[])).arg("threads"),
     );
