@@ -109,7 +109,7 @@ fn on_other_platforms_the_solver_picks_it_in_the_usual_loader_s_place() {
 /// The command must find the installed library.
 fn assert_works_on_the_mach_o_runner(prefix: &Path) {
     let clmux = || Run::new(runner()).heavy().arg(prefix.join("bin/clmux")).env("TMPDIR", prefix);
-    let variables = clmux().args(["run", "/usr/bin/env"]).succeeds().stdout;
+    let variables = clmux().args(["run", "printenv"]).succeeds().stdout;
     let folder =
         variables.lines().find_map(|line| line.strip_prefix("DYLD_LIBRARY_PATH=")).unwrap();
     let library = Path::new(folder).join("libOpenCL.1.dylib").canonicalize().unwrap();
