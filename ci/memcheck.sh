@@ -8,4 +8,4 @@ ci/provide packages valgrind
 options="--quiet --error-exitcode=99 --suppressions=$PWD/ci/memcheck.supp"
 options+=" --leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite"
 CLMUX_TEST_RUNNER="valgrind $options" cargo test --quiet --test suite -- \
-    calls:: devices:: direct:: dispatch:: drivers:: files:: layers:: process:: selection:: trace::
+    calls:: devices:: direct:: dispatch:: drivers:: files:: handles:: layers:: process:: selection:: trace::

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_void};
 
 use super::loaders::{as_meant, is_clmux, is_loader};
 use crate::api::{Function, PartialTable, Slot, signature};
-use crate::os::{Image, Library, SYSTEM, System};
+use crate::os::{Image, Library, SYSTEM};
 use crate::report::Reason;
 
 /// Through this, an ICD gives out the function that lists its platforms.
@@ -42,7 +42,7 @@ impl Symbols {
         }
         // Any library on a Mac may link Apple's framework, and that doesn't make it Apple's driver.
         let is_linked = |image| !source.is_opened(&image) && platform_ids.is_some_and(is_own);
-        if SYSTEM == System::MacOs && image.is_some_and(is_linked) {
+        if SYSTEM.has_linkable_driver() && image.is_some_and(is_linked) {
             return Err(Reason::NotADriver);
         }
         // An ICD may keep an entry point in a library that it links. But a library that has

@@ -18,6 +18,8 @@ pub struct Found {
     pub precedence: Precedence,
     /// Its GPUs, its CPUs and all its devices, once those have been counted.
     pub strength: [usize; 3],
+    /// Where its first device stands in `CLMUX_DEVICES`.
+    pub chosen_as: usize,
 }
 
 /// What the user's variables say of a platform's place; lower comes first.
@@ -97,7 +99,13 @@ fn admit(
             let first = entries.get(twin.driver).map(|entry| entry.source.to_string());
             outcome = outcome.or(Err(Reason::Duplicate(first.unwrap_or_default())));
         } else {
-            found.push(Found { platform, driver: entries.len(), precedence, strength: [0; 3] });
+            found.push(Found {
+                platform,
+                driver: entries.len(),
+                precedence,
+                strength: [0; 3],
+                chosen_as: 0,
+            });
             outcome = Ok(());
         }
     }

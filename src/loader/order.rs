@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::drivers::Found;
 use crate::api::types::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU};
 use crate::driver::Platform;
+use crate::layer::devices::Choice;
 use crate::settings::Sort;
 use crate::text::Printable;
 
@@ -12,16 +13,27 @@ use crate::text::Printable;
 type Strength = [usize; 3];
 
 pub fn sort(found: &mut [Found], sort: Sort) {
-    found.sort_by_key(|found| found.precedence);
+    sort_by_what_is_known(found);
     // Asking for devices can start a driver's threads, after which a forked child hangs. So only
     // platforms that tie are asked.
     for tied in found.chunk_by_mut(|a, b| a.precedence == b.precedence) {
         let is_unpinned = tied.iter().all(|found| found.precedence.is_unpinned);
         if tied.len() > 1 && is_unpinned && sort != Sort::None {
             rank_by_devices(tied, sort);
-            tied.sort_by_key(|found| Reverse(found.strength));
+            sort_by_what_is_known(tied);
         }
     }
+}
+
+/// Moves the platforms into the order of their first chosen devices.
+pub fn follow_choice(found: &mut [Found], choice: &Choice) {
+    found.iter_mut().for_each(|found| found.chosen_as = choice.position(found.platform));
+    sort_by_what_is_known(found);
+}
+
+/// What has not been asked yet is the same for all. Ties stay in the order found.
+fn sort_by_what_is_known(found: &mut [Found]) {
+    found.sort_by_key(|found| (found.chosen_as, found.precedence, Reverse(found.strength)));
 }
 
 /// PoCL is the common driver that starts threads. It usually has one CPU, and is asked only if a GPU

@@ -60,7 +60,7 @@ fn publish(settings: &Settings, mut found: Vec<Found>, report: &mut Report) -> O
     let choice = (!settings.devices.is_empty())
         .then(|| Choice::new(&settings.devices, &platforms(&found), report));
     if let Some(choice) = &choice {
-        found.sort_by_key(|found| choice.position(found.platform));
+        order::follow_choice(&mut found, choice);
     }
     let default = default_platform(settings.default_platform, found.len(), &mut report.notes);
     let entry = |(index, found): (usize, &Found)| PlatformEntry {
