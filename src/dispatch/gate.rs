@@ -8,7 +8,7 @@ use super::general;
 use super::platforms::Platforms;
 use super::shortcuts::{Shortcuts, place_of};
 use crate::api::types::{Opaque, cl_platform_id};
-use crate::api::{Function, HandleKind, Route, SLOTS, Slot, Table, thunk};
+use crate::api::{Function, HandleKind, Route, SLOTS, Slot, Table, refusal, thunk};
 use crate::driver::Platform;
 
 static OF_PROGRAM: Shortcuts = Shortcuts::new();
@@ -66,12 +66,13 @@ pub(crate) unsafe fn gate<R: Route>(slot: Slot, handle: usize) -> Function {
     }
 }
 
-/// The general route, for a call of the program that has no shortcut.
+/// The general route, for a call of the program that has no shortcut. Gives `None` if the handle's
+/// driver lacks the function.
 #[inline(never)]
-pub unsafe fn general_route(slot: Slot, handle: usize) -> Function {
+pub unsafe fn general_route(slot: Slot, handle: usize) -> Option<Function> {
     // SAFETY: the caller's contract.
     let general = || unsafe { general::function(&OF_PROGRAM, slot, handle) };
-    diversion(slot).copied().unwrap_or_else(general)
+    diversion(slot).copied().or_else(general)
 }
 
 /// The route from the innermost layer to the drivers.
@@ -94,10 +95,10 @@ struct GeneralBeneath;
 
 // SAFETY: slots are typed.
 unsafe impl Route for GeneralBeneath {
-    #[inline(always)]
+    #[inline(never)]
     unsafe fn target(slot: Slot, handle: usize) -> Function {
         // SAFETY: the caller's contract.
-        unsafe { general::function(&OF_LAYERS, slot, handle) }
+        unsafe { general::function(&OF_LAYERS, slot, handle) }.unwrap_or(refusal::unsupported(slot))
     }
 }
 

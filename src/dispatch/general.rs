@@ -18,8 +18,9 @@ static KNOWN: AddressMap<3, Shortcut> = AddressMap::new();
 /// tables that may be freed. Further ones are examined on each call.
 const MAX_PASSING: usize = 4096;
 
+/// `None` if the handle's driver lacks the function.
 #[inline(never)]
-pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Function {
+pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Option<Function> {
     let first = shortcuts.first(slot);
     let platforms = Platforms::get();
     let asked = self_calls::asked().filter(|_| platforms.is_none());
@@ -27,10 +28,10 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Func
     if let Some(own) = asked.and_then(|asked| asked.export(slot))
         && !unsafe { is_icd_object(handle, slot, asked.and_then(|asked| asked.image())) }
     {
-        return own;
+        return Some(own);
     }
     if handle == 0 {
-        return null_handle::function(slot);
+        return Some(null_handle::function(slot));
     }
 
     let has_direct = platforms.is_some_and(|platforms| platforms.direct.is_some());
@@ -53,12 +54,12 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Func
         None => {
             // SAFETY: the caller's contract.
             let Some(finding) = (unsafe { examine(slot, handle, table, platforms) }) else {
-                return refusal::invalid_handle(slot);
+                return Some(refusal::invalid_handle(slot));
             };
             // While a driver is being asked, it is not known yet whether its handles are addresses.
             match asked.is_none().then(|| keep(&finding, slot, key, gate)).flatten() {
                 Some(shortcut) => shortcut,
-                None => return finding.function.unwrap_or(refusal::unsupported(slot)),
+                None => return finding.function,
             }
         }
     };
@@ -66,7 +67,7 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Func
         shortcuts.offer(slot, first, shortcut);
     }
     // SAFETY: the handle has this key.
-    unsafe { shortcut.function() }
+    Some(unsafe { shortcut.function() })
 }
 
 /// The handles above this may be read with no check. Direct drivers are known to use integers for

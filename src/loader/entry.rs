@@ -2,7 +2,8 @@
 
 use super::answers::answered_by_loader;
 use super::start::start;
-use crate::api::{Calls, Function, HandleKind, Route, Slot, thunk};
+use crate::api::types::CL_ICD2_TAG_KHR;
+use crate::api::{Calls, Function, HandleKind, Route, Slot, refusal, thunk};
 use crate::dispatch::{diversion, general_route};
 use crate::driver::self_calls;
 use crate::os::{SYSTEM, memory};
@@ -29,8 +30,20 @@ unsafe fn to_driver(slot: Slot, handle: usize) -> Function {
         if needs_platforms(slot, handle) {
             start();
         }
-        general_route(slot, handle)
+        let retry = || {
+            is_stranded(handle).then(start)?;
+            general_route(slot, handle)
+        };
+        general_route(slot, handle).or_else(retry).unwrap_or(refusal::unsupported(slot))
     }
+}
+
+/// Whether the handle is of an ICD 2 driver whose functions only its loader knew. If that loader
+/// has been unloaded, starting may find the driver again.
+unsafe fn is_stranded(handle: usize) -> bool {
+    // SAFETY: the caller's contract.
+    let first_slot = unsafe { memory::word(handle).and_then(|table| memory::word(table)) };
+    first_slot == Some(CL_ICD2_TAG_KHR) && self_calls::asked().is_none()
 }
 
 /// A call that has a handle before we have started got it from another loader, or comes from a

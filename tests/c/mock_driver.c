@@ -18,6 +18,7 @@
  *                generated=mapped | hidden | static    its slots point at code made at run time: in
  *                                 new pages, in pages that can't be read, or in its own data
  *                old_loaders      an ICD 2 driver's own table works, as loaders of ICD 1 need
+ *                blank            that table is empty, where otherwise its functions abort
  * Its faults     fault=null_platform | null_table | wild_platform | wild_table | repeats | shrinks
  *                | grows | overflows | huge_count | error | none | first_tag | second_tag | no_get
  *                | no_set | forgets_data | silent | huge_text | unterminated | no_suffix
@@ -360,7 +361,7 @@ __attribute__((constructor)) static void load(void) {
     if (HAS("marker")) slots[NUMBER("marker", 0)] = (void *)-1;
     if (IS("kind", "icd2")) {
         /* An ICD 2 driver's own table is only for old loaders. */
-        for (int slot = 0; slot < SLOTS && !HAS("old_loaders"); slot++) slots[slot] = abort;
+        for (int slot = 0; slot < SLOTS && !HAS("old_loaders"); slot++) slots[slot] = HAS("blank") ? NULL : abort;
         if (!IS("fault", "second_tag")) slots[SLOT_clGetPlatformIDs] = ICD2_TAG;
         if (!IS("fault", "first_tag")) slots[SLOT_clUnloadCompiler] = ICD2_TAG;
     }

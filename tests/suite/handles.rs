@@ -63,6 +63,13 @@ fn they_outlive_their_loader_s_dispatch_data() {
 }
 
 #[test]
+fn a_driver_that_only_the_other_loader_could_call_is_looked_for() {
+    let (sandbox, run) = with(new_loader(), "kind=icd2 blank", "", "data:f0:freed");
+    std::fs::copy(sandbox.path("other/a.icd"), sandbox.path("vendors/a.icd")).unwrap();
+    assert_eq!(run.arg("call:clFlush:f0").lines(), ["freed", "4"]);
+}
+
+#[test]
 fn they_load_no_driver_of_ours() {
     let (_sandbox, run) = with(old_loader(), "", "chatty", "call:clFinish:f0 call:clFlush:null");
     assert_eq!(run.lines()[..3], ["4", "-36", "ours: load"]);
