@@ -28,8 +28,10 @@ fn a_variable_that_hides_a_gpu_is_a_note_even_where_sys_shows_none() {
     let machine = Machine::new();
     machine.install("cpu", "");
     let nvidia = machine.put("libnvidia-opencl.so.1", "gpus=1 with_variable=CUDA_VISIBLE_DEVICES");
-    machine.entry("vendors/nvidia.icd", nvidia);
+    machine.entry("vendors/nvidia.icd", &nvidia);
+    machine.entry("vendors/same.icd", nvidia);
     let diagnosis = Diagnosis::of(machine.clmux("doctor").env("CUDA_VISIBLE_DEVICES", "-1"));
+    assert_eq!(diagnosis.verdict("same"), "duplicate");
     assert_has(&diagnosis.notes().concat(), &["hidden by CUDA_VISIBLE_DEVICES=-1"]);
 }
 

@@ -45,7 +45,13 @@ static cl_int build(void) {
 }
 
 static cl_int build_log(void *program, void *device, cl_uint name, size_t size, void *value, size_t *size_ret) {
+    cl_build_status status = CL_BUILD_ERROR;
+    if (name == CL_PROGRAM_BUILD_STATUS) return answer(&status, sizeof status, size, value, size_ret);
     return answer_text("error: no back end", size, value, size_ret);
+}
+
+static cl_int program_devices(void *program, cl_uint name, size_t size, void *value, size_t *size_ret) {
+    return name == CL_PROGRAM_DEVICES ? answer(&chosen, sizeof chosen, size, value, size_ret) : CL_INVALID_VALUE;
 }
 
 static cl_int run(void *queue, void *kernel, cl_uint dimensions, size_t *offset, size_t *items) {
@@ -91,6 +97,7 @@ __attribute__((constructor)) static void extend(void) {
     table[SLOT_clCreateContext] = choose_device;
     table[SLOT_clCreateBuffer] = create_buffer;
     table[SLOT_clBuildProgram] = build;
+    table[SLOT_clGetProgramInfo] = program_devices;
     table[SLOT_clGetProgramBuildInfo] = build_log;
     table[SLOT_clEnqueueNDRangeKernel] = run;
     table[SLOT_clEnqueueReadBuffer] = read_buffer;

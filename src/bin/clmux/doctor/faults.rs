@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use clmux::os::System;
 use clmux::report::Origin;
-use clmux::settings::System;
 
 use super::diagnosis::Entry;
 use super::findings::{Finding, detail};

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::{env, fs};
 
-use clmux::settings::{Settings, System};
+use clmux::os::System;
+use clmux::settings::Settings;
 use clmux::text::matches;
 use serde::Serialize;
 

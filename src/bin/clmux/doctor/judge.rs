@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use clmux::os::System;
 use clmux::report::{self, Origin};
-use clmux::settings::System;
 
 use super::diagnosis::{Entry, Place};
 use super::families::{self, POCL, RUSTICL};

@@ -31,12 +31,13 @@ mod phone;
 mod registration;
 mod remarks;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
 use clmux::discovery::Candidate;
-use clmux::settings::System;
+use clmux::os::System;
+use clmux::report::Reason;
 
 use crate::arguments::DoctorOptions;
 use crate::outcome::{Outcome, Verdict};
@@ -116,6 +117,7 @@ fn gather(search: &Search, survey: Survey) -> Diagnosis {
     };
     let mut drivers: Vec<_> = outcomes.into_iter().map(entry).collect();
     let layers = drivers.split_off(search.plan.drivers.len());
+    mark_idle_duplicates(&mut drivers);
     drivers.extend(passed_over(search));
     Diagnosis {
         healthy: false,
@@ -132,6 +134,18 @@ fn gather(search: &Search, survey: Survey) -> Diagnosis {
         layers,
         gpus: gpus::find(&search.settings),
         places: search.plan.places.iter().map(Place::new).collect(),
+    }
+}
+
+/// The loader knows a duplicate by its platform, so it misses one that has no platform.
+fn mark_idle_duplicates(drivers: &mut [Entry]) {
+    let mut seen = BTreeMap::new();
+    for driver in drivers.iter_mut().filter(|it| it.outcome.verdict == Verdict::NoDevices) {
+        let source = &driver.candidate.source;
+        let first = seen.entry(source.library.clone()).or_insert_with(|| source.clone());
+        if first != source {
+            driver.outcome = Outcome::of(&Err(Reason::Duplicate(first.to_string())));
+        }
     }
 }
 

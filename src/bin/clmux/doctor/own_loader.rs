@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use clmux::settings::System;
+use clmux::os::System;
 
 use super::binding::Binding;
 use super::disk;

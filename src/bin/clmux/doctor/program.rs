@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clmux::settings::System;
+use clmux::os::System;
 use tempfile::TempDir;
 
 use super::binding::Binding;
