@@ -26,6 +26,7 @@ cfg_select! {
     }
 }
 
+mod before_main;
 mod dyld;
 mod ending;
 mod fork;

@@ -110,7 +110,7 @@ impl Binary {
             format,
             architecture: file.architecture(),
             is_program: false,
-            defines_opencl: exports.any(|it| it.name().name() == Some(&symbol.as_bytes())),
+            defines_opencl: exports.any(|it| it.name().name() == Some(symbol.as_bytes())),
             needs: file.import_libraries()?.map(|it| Ok(Need::of(&it?))).collect::<Result<_>>()?,
             run_path: Vec::new(),
             inherited_path: Vec::new(),

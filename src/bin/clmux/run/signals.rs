@@ -13,10 +13,7 @@ use std::{mem, ptr};
 static WAS_IGNORED: [(c_int, AtomicBool); 2] =
     [(libc::SIGPIPE, AtomicBool::new(false)), (libc::SIGCHLD, AtomicBool::new(false))];
 
-#[used]
-#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
-#[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
-static BEFORE_MAIN: extern "C" fn() = record;
+clmux::before_main!(record);
 
 extern "C" fn record() {
     for (signal, was_ignored) in &WAS_IGNORED {
