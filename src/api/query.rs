@@ -94,8 +94,9 @@ pub fn ask_handles<T: Opaque>(
     // Spare room, for a driver whose count grows and that writes them all regardless.
     let mut handles = vec![T::NULL; MAX_HANDLES];
     let asked = count.min(MAX_HANDLES as cl_uint);
-    Status::check(query(asked, handles.as_mut_ptr(), &mut count))?;
-    let listed = handles.iter().take(asked.min(count) as usize);
+    // Some drivers give either the count or the list. A list that has shrunk ends in NULLs.
+    Status::check(query(asked, handles.as_mut_ptr(), null_mut()))?;
+    let listed = handles.iter().take(asked as usize);
     Ok(listed.copied().filter(|handle| handle.address() != 0).collect())
 }
 

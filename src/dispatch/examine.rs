@@ -1,7 +1,7 @@
 //! Works out whose a handle is, and which function serves it, from the table that it points at.
 
+use super::dispatch_data;
 use super::platforms::Platforms;
-use crate::address_map::AddressMap;
 use crate::api::{Function, Slot};
 use crate::driver::{DriverTable, ICD_ENTRY, LOOKUP, Platform, Verdict};
 use crate::os::{Image, memory};
@@ -70,6 +70,19 @@ pub unsafe fn is_icd_object(handle: usize, slot: Slot, excluded: Option<Image>) 
     }
 }
 
+/// Whether the handle points at a table that can answer for a platform.
+///
+/// # Safety
+/// The caller's contract, except that the handle may be any value.
+#[cold]
+pub unsafe fn is_platform(handle: usize) -> bool {
+    // SAFETY: as above.
+    let table = unsafe { memory::word(handle).map(|address| DriverTable::new(address, None)) };
+    table.is_some_and(|it| {
+        it.is_tag(Slot::clGetPlatformIDs) || it.function(Slot::clGetPlatformInfo).is_some()
+    })
+}
+
 /// What a handle's first word points at, which may or may not be a dispatch table.
 struct Table<'a> {
     slots: DriverTable<'a>,
@@ -84,33 +97,34 @@ impl Table<'_> {
     /// # Safety
     /// A live handle points at this address.
     unsafe fn at(address: usize, slot: Slot, listed: &[&'static Platform]) -> Self {
-        let owners_by = |is_owner: &dyn Fn(&Platform, DriverTable) -> bool| -> Vec<_> {
-            let is_owner = |it: &&Platform| it.table().is_some_and(|table| is_owner(it, table));
-            listed.iter().copied().filter(is_owner).collect()
-        };
         // SAFETY: as above.
-        unsafe {
-            let mut owners = owners_by(&|_, table| table.address() == address);
-            let (mut is_lasting, mut library) = (true, None);
-            if owners.is_empty() {
-                // A table on the heap is known by the library that its functions are in.
-                let bare = DriverTable::new(address, None);
-                let telling = [slot, Slot::clGetPlatformInfo];
-                let image = Image::containing(address);
-                is_lasting = image.is_some();
-                library = image.or_else(|| telling.iter().find_map(|&it| bare.image_of_slot(it)));
-                owners = owners_by(&|platform, table| {
-                    let shares =
-                        |&it: &Slot| bare.read(it).is_some_and(|f| Some(f) == table.read(it));
-                    (library.is_some() && [platform.image(), table.library()].contains(&library))
-                        || (!is_lasting && telling.iter().any(shares))
-                });
-            }
-            let slots = match owners.first().and_then(|owner| owner.table()) {
-                Some(known) => known.sibling(address),
-                None => DriverTable::new(address, library),
-            };
-            Self { slots, slot, owners, is_lasting }
+        let bare = unsafe { DriverTable::new(address, None) };
+        let icds = || listed.iter().filter_map(|&platform| Some((platform, platform.table()?)));
+        let own_platform = icds().find(|(_, table)| table.address() == address);
+        let (library, is_lasting) = match own_platform {
+            Some((_, table)) => (table.library(), true),
+            // SAFETY: as above.
+            None => unsafe { library_of(bare, slot, listed) },
+        };
+        let is_owner = |(platform, table): &(&Platform, DriverTable)| {
+            let is_shared = |slot| bare.read(slot).is_some_and(|it| Some(it) == table.read(slot));
+            (library.is_some() && [platform.image(), table.library()].contains(&library))
+                || (!is_lasting
+                    && !platform.is_icd2()
+                    && telling_slots(slot).into_iter().any(is_shared))
+        };
+        let owner = own_platform.or_else(|| icds().find(is_owner));
+        // SAFETY: as above.
+        let slots = unsafe {
+            owner.map_or(DriverTable::new(address, library), |(_, table)| table.sibling(address))
+        };
+        let is_sibling =
+            |it: &&Platform| owner.is_some_and(|(owner, _)| owner.is_of_same_driver(it));
+        Self {
+            slots,
+            slot,
+            owners: listed.iter().copied().filter(is_sibling).collect(),
+            is_lasting,
         }
     }
 
@@ -161,28 +175,53 @@ impl Table<'_> {
             };
         }
         // SAFETY: as above.
-        let data = unsafe { memory::word(handle.wrapping_add(size_of::<usize>())) };
-        // Under a loader that knows only ICD 1 there is no data, and the driver's own table serves.
-        let fallback = || ours.unwrap_or_else(|| checked(self.slots, self.slot));
-        // SAFETY: as above.
-        let data = data.map(|data| unsafe { self.slots.sibling(data) });
+        let data = unsafe { self.slots.sibling(dispatch_data::of(handle)) };
         // An allocator overwrites the start of a freed block first.
-        let data = data.filter(|&data| checked(data, Slot::clGetPlatformInfo).is_some());
-        Finding::for_this_call(data.and_then(|data| checked(data, self.slot)).or_else(fallback))
+        let is_intact = data.function(Slot::clGetPlatformInfo).is_some();
+        // Under a loader that knows only ICD 1 there is no data, and the driver's own table serves.
+        let function = is_intact
+            .then(|| data.function(self.slot))
+            .flatten()
+            .or_else(|| ours.unwrap_or_else(|| self.slots.function(self.slot)));
+        if let Some(function) = function.filter(|_| self.is_lasting) {
+            dispatch_data::remember(self.slots.address(), data, self.slot, function);
+        }
+        Finding::for_this_call(function)
     }
 }
 
-/// As [`DriverTable::function`], but quick for a function that has passed before.
-fn checked(table: DriverTable, slot: Slot) -> Option<Function> {
-    static PASSED: AddressMap<2, ()> = AddressMap::new();
-    let found = table.read(slot)?;
-    let key = [found.address(), slot as usize];
-    if PASSED.get(key).is_some() {
-        return Some(found);
+/// The slots that show whose a table on the heap is: the one being called, and one that all have.
+fn telling_slots(slot: Slot) -> [Slot; 2] {
+    [slot, Slot::clGetPlatformInfo]
+}
+
+/// The library that holds a table, and true; or else the one that holds its functions, and false.
+///
+/// # Safety
+/// A live handle points at the table.
+unsafe fn library_of<'a>(
+    table: DriverTable<'a>,
+    slot: Slot,
+    listed: &[&'static Platform],
+) -> (Option<Image<'a>>, bool) {
+    // Our drivers come first, since asking the system takes a lock that a `fork` may have left held.
+    let known = |address| {
+        let libraries =
+            listed.iter().flat_map(|it| [it.image(), it.table().and_then(|table| table.library())]);
+        libraries.flatten().find(|library| library.contains(address))
+    };
+    let by_function = || {
+        let functions = telling_slots(slot).into_iter().filter_map(|slot| table.read(slot));
+        functions.map(Function::address).find_map(known)
+    };
+    if let Some(library) = known(table.address()) {
+        (Some(library), true)
+    } else if let Some(library) = by_function() {
+        (Some(library), false)
+    // SAFETY: as above.
+    } else if let Some(library) = unsafe { Image::containing(table.address()) } {
+        (Some(library), true)
+    } else {
+        (telling_slots(slot).into_iter().find_map(|slot| table.image_of_slot(slot)), false)
     }
-    table.function(slot).inspect(|&function| {
-        if function == found {
-            PASSED.get_or_insert(key, ());
-        }
-    })
 }

@@ -3,7 +3,7 @@
 use std::ptr::{from_ref, null_mut};
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use super::examine::is_icd_object;
+use super::examine::is_platform;
 use super::general;
 use super::platforms::Platforms;
 use super::shortcuts::{Shortcuts, place_of};
@@ -116,7 +116,7 @@ pub unsafe fn platform_function(
     let handle = listed.map_or(handle, Platform::handle);
     // SAFETY: the handle is a platform of ours, or has been shown to be another loader's.
     unsafe {
-        if listed.is_none() && !is_icd_object(handle.address(), slot, None) {
+        if listed.is_none() && !is_platform(handle.address()) {
             return None;
         }
         let function = match OF_LAYERS.follow(slot, handle.address()) {

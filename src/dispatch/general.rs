@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::examine::{Finding, Place, examine, is_icd_object};
-use super::null_handle;
 use super::platforms::Platforms;
 use super::shortcuts::{CLOSED, Shortcut, Shortcuts, place_of};
+use super::{dispatch_data, null_handle};
 use crate::address_map::AddressMap;
 use crate::api::{Function, HandleKind, Slot, refusal};
 use crate::driver::self_calls;
@@ -51,6 +51,12 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Opti
 
     let shortcut = match known(key, gate) {
         Some(shortcut) => shortcut,
+        // SAFETY: the caller's contract.
+        None if let Some(found) =
+            table.and_then(|it| unsafe { dispatch_data::recall(it, handle, slot) }) =>
+        {
+            return Some(found);
+        }
         None => {
             // SAFETY: the caller's contract.
             let Some(finding) = (unsafe { examine(slot, handle, table, platforms) }) else {

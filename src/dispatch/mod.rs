@@ -5,6 +5,7 @@
 //! table, and is right for any handle. The fast route is a shortcut that the general route has left
 //! for one table and one function.
 
+mod dispatch_data;
 mod examine;
 mod gate;
 mod general;

@@ -9,18 +9,25 @@ const MAX_LOADER_BYTES: usize = 8 << 20;
 /// What `cl_loader_info` gives as our vendor. Every copy of clmux is known by it.
 pub const VENDOR: &str = "The clmux project";
 
-/// Whole C strings that a loader needs in order to find drivers. Its file name, soname and symbol
+/// The ends of C strings that a loader needs in order to find drivers. Its file name, soname and symbol
 /// versions prove nothing, because the driver clvk has the same.
 const LOADER_STRINGS: [&[u8]; 4] =
     [b"OCL_ICD_VENDORS\0", b"OCL_ICD_FILENAMES\0", b"OpenCL/vendors\0", b"OpenCL/vendors/\0"];
 
 pub fn is_clmux(image: &Image) -> bool {
-    may_be_loader(image) && has_text(image, VENDOR.as_bytes())
+    may_be_loader(image) && has_vendor(image)
 }
 
 pub fn is_loader(image: &Image) -> bool {
-    may_be_loader(image)
-        && LOADER_STRINGS.into_iter().chain([VENDOR.as_bytes()]).any(|text| has_text(image, text))
+    // A driver may mention these in a message, but a message has blanks.
+    let is_no_message =
+        |before: &[u8]| before.iter().rfind(|it| !it.is_ascii_graphic()) != Some(&b' ');
+    let has_string = |text| occurrences(image, text).any(is_no_message);
+    may_be_loader(image) && (LOADER_STRINGS.into_iter().any(has_string) || has_vendor(image))
+}
+
+fn has_vendor(image: &Image) -> bool {
+    occurrences(image, VENDOR.as_bytes()).next().is_some()
 }
 
 fn may_be_loader(image: &Image) -> bool {
@@ -29,11 +36,19 @@ fn may_be_loader(image: &Image) -> bool {
         && image.export(c"clIcdGetPlatformIDsKHR").is_none()
 }
 
-fn has_text(image: &Image, text: &[u8]) -> bool {
-    // SAFETY: each pointer comes with its length.
-    image.constants().any(|bytes| unsafe {
-        !libc::memmem(bytes.as_ptr().cast(), bytes.len(), text.as_ptr().cast(), text.len())
-            .is_null()
+/// For each place where the image has this text, the bytes that come before it.
+fn occurrences<'a>(image: &Image<'a>, text: &[u8]) -> impl Iterator<Item = &'a [u8]> {
+    image.constants().flat_map(move |bytes| {
+        let find_from = move |start: usize| {
+            let rest = bytes.get(start..)?;
+            // SAFETY: each pointer comes with its length.
+            let found = unsafe {
+                libc::memmem(rest.as_ptr().cast(), rest.len(), text.as_ptr().cast(), text.len())
+            };
+            (!found.is_null()).then(|| found as usize - bytes.as_ptr() as usize)
+        };
+        std::iter::successors(find_from(0), move |at| find_from(at + 1))
+            .filter_map(|at| bytes.get(..at))
     })
 }
 

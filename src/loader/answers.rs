@@ -1,6 +1,7 @@
 //! The functions that have no object to route on, which the loader answers itself.
 
 use super::extensions::{clGetExtensionFunctionAddress, clGetExtensionFunctionAddressForPlatform};
+use super::record::UNORDERED;
 use crate::api::query::{answer_handles, context_property, platform_property, properties};
 use crate::api::refusal::fail;
 use crate::api::status::*;
@@ -25,7 +26,8 @@ unsafe extern "system" fn clGetPlatformIDs(
     list: *mut cl_platform_id,
     count_ret: *mut cl_uint,
 ) -> cl_int {
-    let handles = Platforms::get().map_or(&[][..], |platforms| &platforms.handles);
+    let handles = Platforms::get().map(|platforms| &platforms.handles).or_else(|| UNORDERED.get());
+    let handles = handles.map_or(&[][..], Vec::as_slice);
     // SAFETY: the caller's contract.
     unsafe { answer_handles(handles, CL_PLATFORM_NOT_FOUND_KHR, num_entries, list, count_ret) }
 }

@@ -5,7 +5,7 @@
 //! `dlsym`: each racing thread does those itself, and waits only while drivers and layers are called.
 
 use super::drivers::{self, Found};
-use super::record::REPORT;
+use super::record::{REPORT, UNORDERED};
 use super::{layers, order};
 use crate::discovery::Plan;
 use crate::layer::devices::Choice;
@@ -56,6 +56,7 @@ fn load(settings: &Settings, plan: Plan) {
 /// Puts the platforms in order and makes them known. Gives the devices that the user has chosen.
 fn publish(settings: &Settings, mut found: Vec<Found>, report: &mut Report) -> Option<Choice> {
     let platforms = |found: &[Found]| found.iter().map(|found| found.platform).collect::<Vec<_>>();
+    UNORDERED.get_or_init(|| Box::new(found.iter().map(|it| it.platform.handle()).collect()));
     order::sort(&mut found, settings.sort);
     let choice = (!settings.devices.is_empty())
         .then(|| Choice::new(&settings.devices, &platforms(&found), report));

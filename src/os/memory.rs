@@ -18,9 +18,7 @@ pub const LOWEST_ADDRESS: usize = BLOCK;
 /// No other thread unmaps or writes that memory meanwhile, and it is readable if the system won't
 /// say.
 pub unsafe fn read(address: usize, bytes: &mut [u8]) -> bool {
-    let Some(end) = address.checked_add(bytes.len()) else { return false };
-    let later_blocks = (address / BLOCK + 1..end.div_ceil(BLOCK)).map(|block| block * BLOCK);
-    let is_readable = [address].into_iter().chain(later_blocks).all(may_be_readable);
+    let is_readable = may_all_be_readable(address, bytes.len());
     if is_readable {
         // SAFETY: just checked, and as above.
         unsafe { bytes.as_mut_ptr().copy_from(address as *const u8, bytes.len()) };
@@ -33,9 +31,15 @@ pub unsafe fn read(address: usize, bytes: &mut [u8]) -> bool {
 /// # Safety
 /// As for [`read`].
 pub unsafe fn word(address: usize) -> Option<usize> {
-    let mut bytes = [0; size_of::<usize>()];
-    // SAFETY: as above.
-    unsafe { read(address, &mut bytes) }.then(|| usize::from_ne_bytes(bytes))
+    // SAFETY: just checked, and as above. A copy could call `memcpy`, which ThreadSanitizer watches.
+    may_all_be_readable(address, size_of::<usize>())
+        .then(|| unsafe { (address as *const usize).read_unaligned() })
+}
+
+fn may_all_be_readable(address: usize, length: usize) -> bool {
+    let Some(end) = address.checked_add(length) else { return false };
+    let mut later_blocks = (address / BLOCK + 1..end.div_ceil(BLOCK)).map(|block| block * BLOCK);
+    may_be_readable(address) && later_blocks.all(may_be_readable)
 }
 
 /// False only if the address certainly can't be read.

@@ -11,6 +11,7 @@
  * Its table      empty=A,B        these functions are missing
  *                tables=2 | 2heap    objects other than platforms and devices use a second table,
  *                                 which is static or allocated;  tables=heap  its only one is allocated
+ *                own_tables       later platforms have tables of their own, which their objects don't use
  *                length=N end=unmapped | protected | junk | data | heap | rodata | middle | vendor
  *                marker=SLOT      that slot, by its number, holds -1
  *                bound            filled with the exported names, which a loader's then capture
@@ -23,7 +24,7 @@
  *                | grows | overflows | huge_count | error | none | first_tag | second_tag | no_get
  *                | no_set | forgets_data | silent | huge_text | unterminated | no_suffix
  *                | unlisted_icd | hidden_entry | devices_error | calls_itself | lists_by_export
- *                | crash | hang
+ *                | list_or_count | crash | hang
  *                when=load | list | devices    when it crashes, hangs or does one of these:
  *                calls=FUNCTION   calls the loader;  on_thread  does so on a thread that it waits for
  *                meets            calls the program's in_driver();  sleep=MILLISECONDS
@@ -54,10 +55,11 @@ static cl_int list_platforms(cl_uint, cl_platform_id *, cl_uint *);
 
 static void (*in_driver)(void);
 static void *loader_function;
+static cl_int platforms_status;
 
 static void *call_loader(void *unused) {
     cl_uint count;
-    if (IS("calls", "clGetPlatformIDs")) ((clGetPlatformIDs_type)loader_function)(0, NULL, &count);
+    if (IS("calls", "clGetPlatformIDs")) platforms_status = ((clGetPlatformIDs_type)loader_function)(0, NULL, &count);
     if (IS("calls", "clGetExtensionFunctionAddress")) ((clGetExtensionFunctionAddress_type)loader_function)("clAnyMOCK");
     if (IS("calls", "clGetDeviceIDs")) ((clGetDeviceIDs_type)loader_function)(NULL, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
     if (IS("calls", "clRetainDevice") && ((clRetainDevice_type)loader_function)(control->device) != id) abort();
@@ -144,6 +146,7 @@ static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_ui
     char name[300];
     if (IS("fault", "calls_itself") && clGetDeviceInfo(control->device, CL_DEVICE_NAME, sizeof name, name, NULL)) abort();
 #endif
+    if (IS("when", "devices") && platforms_status) abort();
     if (IS("fault", "devices_error")) return CL_OUT_OF_HOST_MEMORY;
     cl_uint count = 0;
     for (int d = 0; d < device_count; d++)
@@ -238,6 +241,7 @@ static cl_int list_platforms(cl_uint entries, cl_platform_id *list, cl_uint *cou
     if (list && IS("fault", "null_platform")) list[0] = NULL;
     if (list && IS("fault", "wild_platform")) list[0] = (cl_platform_id)0x10008;
     if (list && IS("fault", "repeats")) list[1] = list[0];
+    if (list && IS("fault", "list_or_count")) count = 0;
     if (count_ret) *count_ret = count;
     return CL_SUCCESS;
 }
@@ -268,6 +272,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
 #endif
 #endif
 
+const char *advice = "put the file in /etc/OpenCL/vendors";
 #ifdef LOADER
 const char *loader_variable = "OCL_ICD_VENDORS";
 #endif
@@ -373,7 +378,7 @@ __attribute__((constructor)) static void load(void) {
     void **table = is_direct ? vtable : make_table(slots);
     for (int p = 0; p < platform_count; p++) {
         struct platform *platform = &platforms[p];
-        platform->self.table = table;
+        platform->self.table = p && HAS("own_tables") ? memcpy(malloc(sizeof slots), slots, sizeof slots) : table;
         for (int d = 0; d < MAX_DEVICES; d++) platform->devices[d].table = table;
         platform->object.table = IS("object", "counter") ? (void **)1 : second ? second : table;
         platform->control = (struct control){platform_handle(p), device_handle(p, 0), &platform->object, id};

@@ -60,6 +60,7 @@ cases! {
     one_null_platform: accepted("platforms=2 fault=null_platform", "odd.1");
     one_null_table: accepted("platforms=2 fault=null_table", "odd.1");
     one_platform_twice: accepted("platforms=2 fault=repeats", "odd.0");
+    gives_the_list_or_the_count: accepted("fault=list_or_count", "odd");
     count_shrinks: accepted("fault=shrinks", "odd");
     count_grows: accepted("platforms=3 fault=grows", "odd.0");
     writes_more_than_asked: accepted("platforms=4 fault=overflows", "odd.0");
