@@ -22,6 +22,20 @@ fn on_pocl() -> Sandbox {
     sandbox
 }
 
+/// A sandbox with only Debian's Oclgrind.
+fn on_oclgrind() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.entry("vendors/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so");
+    sandbox
+}
+
+/// A sandbox with only Debian's rusticl.
+fn on_rusticl() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy("/etc/OpenCL/vendors/rusticl.icd", "vendors/rusticl.icd");
+    sandbox
+}
+
 /// A sandbox with only `timed_driver.c`.
 fn on_timed_driver(flags: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -37,7 +51,8 @@ fn client(file: &str, flags: &[&str]) -> PathBuf {
 
 /// Runs a scenario of one of the programs in `trace/`, with `CLMUX_TRACE` set.
 fn traced(sandbox: &Sandbox, file: &str, scenario: &str, trace: &str) -> Run {
-    sandbox.program(client(file, &[])).args(scenario.split(' ')).env("CLMUX_TRACE", trace)
+    let run = sandbox.program(client(file, &[])).args(scenario.split(' '));
+    run.env("CLMUX_TRACE", trace).env("RUSTICL_ENABLE", "llvmpipe")
 }
 
 /// Each pattern must match the end of a line, with `*` and `?` as wildcards. Runs of blanks count

@@ -2,12 +2,11 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use clap::{Args, ValueHint};
-use clmux::settings::trace::anchored;
+use clmux::settings::trace::{anchored, expand};
 
 use crate::{Result, run};
 
@@ -62,11 +61,12 @@ fn traced(options: &Options) -> Result<Command> {
 
 /// Empties the file, since the library appends. Gives a name that holds in any working directory.
 fn prepare(pattern: &Path) -> Result<PathBuf> {
-    let is_plain = !pattern.as_os_str().as_bytes().contains(&b'%');
+    let path = expand(pattern, 0);
+    let is_shared = path == expand(pattern, 1);
     // Opening and closing a pipe would end its reader's input.
-    if is_plain && pattern.metadata().map_or(true, |found| found.is_file() || found.is_dir()) {
-        File::create(pattern)
-            .map_err(|error| format!("can't write to {}: {error}", pattern.display()))?;
+    if is_shared && path.metadata().map_or(true, |found| found.is_file() || found.is_dir()) {
+        File::create(&path)
+            .map_err(|error| format!("can't write to {}: {error}", path.display()))?;
     }
     Ok(anchored(pattern))
 }

@@ -37,6 +37,7 @@ pub const CL_KERNEL_LOCAL_MEM_SIZE: cl_uint = 0x11B2;
 pub const CL_EVENT_COMMAND_QUEUE: cl_uint = 0x11D0;
 pub const CL_EVENT_REFERENCE_COUNT: cl_uint = 0x11D2;
 pub const CL_EVENT_COMMAND_EXECUTION_STATUS: cl_uint = 0x11D3;
+pub const CL_EVENT_CONTEXT: cl_uint = 0x11D4;
 pub const CL_PROFILING_COMMAND_QUEUED: cl_uint = 0x1280;
 pub const CL_PROFILING_COMMAND_START: cl_uint = 0x1282;
 pub const CL_PROFILING_COMMAND_END: cl_uint = 0x1283;

@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicU32, AtomicUsize};
 /// Kept here because asking for it is a system call.
 static PROCESS: AtomicU32 = AtomicU32::new(0);
 
+pub const MAX_THREADS: usize = 1024;
+
 /// The threads seen so far, followed by zeros. A thread-local variable would crash in a library that
 /// a static program has opened.
-static THREADS: [AtomicUsize; 1024] = [const { AtomicUsize::new(0) }; _];
+static THREADS: [AtomicUsize; MAX_THREADS] = [const { AtomicUsize::new(0) }; _];
 
 /// Runs when the trace begins, and again in the child after a `fork`.
 pub fn begin_process() {

@@ -3,6 +3,7 @@
 
 use super::ask::*;
 use super::call::Call;
+use super::callback;
 use super::entry::Word;
 use super::objects::Detail;
 use super::shape::{Kind, MAX_ARGUMENTS, Role};
@@ -24,7 +25,7 @@ pub type Pass<'a> = &'a dyn Fn(&[u64; MAX_ARGUMENTS]) -> u64;
 #[inline(always)]
 pub fn is_needed(call: &Call) -> bool {
     matches!(call.shape.role, Role::Create(Kind::Queue) | Role::Query)
-        || call.shape.slot == Slot::clSetCommandQueueProperty
+        || matches!(call.shape.slot, Slot::clSetCommandQueueProperty | Slot::clSetEventCallback)
 }
 
 /// Passes the call on, and gives the result that it would have had without the trace.
@@ -34,7 +35,11 @@ pub unsafe fn pass(timer: Timer, call: &Call, pass: Pass) -> u64 {
         match call.shape.slot {
             _ if call.shape.role == Role::Create(Kind::Queue) => create_queue(timer, call, pass),
             Slot::clSetCommandQueueProperty => set_queue_property(timer, call, pass),
-            Slot::clGetEventProfilingInfo if is_disguised_event(timer, call.given[0]) => {
+            Slot::clSetEventCallback => callback::set(call, pass),
+            Slot::clGetEventProfilingInfo
+                if is_disguised_event(timer, call.given[0])
+                    && always_profiles(timer, call.given[0]) != Some(true) =>
+            {
                 CL_PROFILING_INFO_NOT_AVAILABLE.into_word()
             }
             _ => query(timer, call, pass),
@@ -107,6 +112,38 @@ unsafe fn is_disguised_event(timer: Timer, event: u64) -> bool {
             unsafe { timer.driver.number::<usize>(About::Event(event), CL_EVENT_COMMAND_QUEUE) };
         queue.and_then(|queue| disguise_of(timer, queue)).is_some()
     })
+}
+
+/// Some drivers, such as Oclgrind, give an event's times although its queue doesn't profile, and a
+/// program may rely on that. A marker on a plain queue shows whether this event's driver does.
+unsafe fn always_profiles(Timer { driver, state, .. }: Timer, event: u64) -> Option<bool> {
+    // SAFETY: the event is live, and it keeps its context alive.
+    unsafe {
+        let context = driver.number::<usize>(About::Event(event), CL_EVENT_CONTEXT)?;
+        let device = *driver.words(About::Context(context), CL_CONTEXT_DEVICES).first()?;
+        let known = state
+            .with(|state| state.always_profiles.iter().copied().find(|known| known.0 == device));
+        if let Some((_, answer)) = known {
+            return Some(answer);
+        }
+        let plain = driver.0.clCreateCommandQueue(
+            Word::from_word(context),
+            Word::from_word(device),
+            0,
+            &mut 0,
+        );
+        (plain != cl_command_queue::NULL).then_some(())?;
+        let (mut marker, mut answer) = (cl_event::NULL, false);
+        if driver.0.clEnqueueMarker(plain, &mut marker) == CL_SUCCESS {
+            let about = About::Profile(marker.into_word());
+            answer = driver.number::<cl_ulong>(about, CL_PROFILING_COMMAND_QUEUED).is_some();
+            driver.0.clFlush(plain);
+            driver.0.clReleaseEvent(marker);
+        }
+        driver.0.clReleaseCommandQueue(plain);
+        state.with(|state| state.always_profiles.push((device, answer)));
+        Some(answer)
+    }
 }
 
 /// Changes a value that the driver has just written. It may be unaligned.

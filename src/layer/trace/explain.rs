@@ -9,12 +9,14 @@ use super::call::{Call, Outcome};
 use super::lock::Lock;
 use super::names::Value;
 use super::objects::{Detail, Object};
-use super::shape::{Form, Kind, Role};
+use super::shape::{Form, Kind, Length, Role};
 use super::state::State;
 use crate::api::Slot;
 use crate::api::status::*;
 use crate::api::types::*;
 
+/// A wrong length must not make the trace read for long.
+const MAX_HANDLES: u64 = 1024;
 const CL_MEM_USE_OR_COPY_HOST_PTR: u64 = 1 << 3 | 1 << 5;
 
 /// Gives sentences, and the lines of build logs. They may hold any text that a driver gave.
@@ -26,9 +28,9 @@ pub unsafe fn explain(
     state: &Lock<State>,
 ) -> Vec<String> {
     let mut inquiry = Inquiry { call, driver, state, findings: Vec::new() };
-    inquiry.released_handles();
     // SAFETY: the caller's contract.
     unsafe {
+        inquiry.released_handles();
         match outcome.status.map_or(CL_SUCCESS, |status| status.0) {
             CL_PLATFORM_NOT_FOUND_KHR => {
                 inquiry.note("No driver works. `clmux doctor` says why.".into())
@@ -112,15 +114,24 @@ impl Inquiry<'_> {
         Some(About::WorkGroup { kernel: self.live("kernel", Kind::Kernel)?, device })
     }
 
-    fn released_handles(&mut self) {
-        for (argument, &handle) in self.call.shape.arguments.iter().zip(self.call.given) {
-            if let Form::Plain(Value::Handle) = argument.form
-                && let Some(Object { references: 0, kind, .. }) = self.object(handle)
-            {
-                self.note(format!(
-                    "The program has already released the {} {handle:#x}.",
-                    kind.noun()
-                ));
+    unsafe fn released_handles(&mut self) {
+        let given = self.call.given;
+        for (argument, &word) in self.call.shape.arguments.iter().zip(given) {
+            // SAFETY: the caller's contract.
+            let read = |count: u64| unsafe { self.call.peek().words(word, count.min(MAX_HANDLES)) };
+            let handles = match argument.form {
+                Form::Plain(Value::Handle) => Some(vec![word]),
+                Form::List(Value::Handle, _, Length::Given(count)) => read(given[count]),
+                Form::Bytes { size } if given[size] == size_of::<usize>() as u64 => read(1),
+                _ => None,
+            };
+            for handle in handles.unwrap_or_default() {
+                if let Some(Object { references: 0, kind, .. }) = self.object(handle) {
+                    self.note(format!(
+                        "The program has already released the {} {handle:#x}.",
+                        kind.noun()
+                    ));
+                }
             }
         }
     }
@@ -256,20 +267,30 @@ impl Inquiry<'_> {
     }
 
     unsafe fn contexts(&mut self) -> Option<()> {
+        let driver = self.driver;
         // SAFETY: each subject is live.
-        let context = |about, name| unsafe { self.driver.number::<usize>(about, name) };
+        let context = |about, name| unsafe { driver.number::<usize>(about, name) };
         let queue =
             context(About::Queue(self.live("command_queue", Kind::Queue)?), CL_QUEUE_CONTEXT)?;
-        let (noun, other) = match self.live("kernel", Kind::Kernel) {
-            Some(kernel) => ("kernel", context(About::Kernel(kernel), CL_KERNEL_CONTEXT)?),
-            None => {
-                ("buffer", context(About::Mem(self.live("buffer", Kind::Buffer)?), CL_MEM_CONTEXT)?)
+        for (argument, &handle) in self.call.shape.arguments.iter().zip(self.call.given) {
+            let other = match (argument.form, self.object(handle)) {
+                (Form::Plain(Value::Handle), Some(Object { references: 1.., kind, .. })) => {
+                    match kind {
+                        Kind::Kernel => context(About::Kernel(handle), CL_KERNEL_CONTEXT),
+                        Kind::Buffer | Kind::Image => context(About::Mem(handle), CL_MEM_CONTEXT),
+                        _ => None,
+                    }
+                }
+                _ => None,
+            };
+            if let Some(other) = other.filter(|&other| other != queue) {
+                self.note(format!(
+                    "The queue belongs to the context {queue:#x}, and the {} to {other:#x}.",
+                    argument.name
+                ));
             }
-        };
-        (queue != other).then_some(())?;
-        self.note(format!(
-            "The queue belongs to the context {queue:#x}, and the {noun} to {other:#x}."
-        ))
+        }
+        Some(())
     }
 
     fn wait_list(&mut self) -> Option<()> {

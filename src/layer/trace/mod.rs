@@ -7,6 +7,7 @@
 mod ask;
 mod build_log;
 mod call;
+mod callback;
 mod caller;
 mod clock;
 mod describe;

@@ -1,12 +1,14 @@
 //! The objects that the program has created, and the references that it holds to them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use super::caller;
 use super::shape::Kind;
 
 /// This many released objects are remembered, to recognise a handle that is used too late.
 const REMEMBERED: usize = 1024;
+/// A prime, so that handles spread evenly whatever their alignment.
+const BUCKETS: usize = 1021;
 /// No device allows a kernel this many.
 const MAX_KERNEL_ARGUMENTS: usize = 1 << 16;
 
@@ -48,21 +50,43 @@ impl Object {
     }
 }
 
-#[derive(Default)]
 pub struct Objects {
-    by_handle: BTreeMap<u64, Object>,
+    /// Each is sorted by handle. A `BTreeMap` would add 8 KiB to the library, and valgrind reports
+    /// a `HashMap` as possibly lost.
+    buckets: Vec<Vec<(u64, Object)>>,
     /// Oldest first.
     released: VecDeque<u64>,
 }
 
+impl Default for Objects {
+    fn default() -> Self {
+        Self { buckets: (0..BUCKETS).map(|_| Vec::new()).collect(), released: VecDeque::new() }
+    }
+}
+
 impl Objects {
+    /// The handle's bucket, and its place there, which is an error if it is absent.
+    fn find(&self, handle: u64) -> (usize, Result<usize, usize>) {
+        let bucket = handle as usize % BUCKETS;
+        (bucket, self.buckets[bucket].binary_search_by_key(&handle, |entry| entry.0))
+    }
+
     pub fn add(&mut self, handle: u64, object: Object) {
-        self.by_handle.insert(handle, object);
+        match self.find(handle) {
+            (bucket, Ok(place)) => self.buckets[bucket][place].1 = object,
+            (bucket, Err(place)) => self.buckets[bucket].insert(place, (handle, object)),
+        }
     }
 
     /// The object may have been released.
     pub fn get(&self, handle: u64) -> Option<&Object> {
-        self.by_handle.get(&handle)
+        let (bucket, place) = self.find(handle);
+        Some(&self.buckets[bucket][place.ok()?].1)
+    }
+
+    fn get_mut(&mut self, handle: u64) -> Option<&mut Object> {
+        let (bucket, place) = self.find(handle);
+        Some(&mut self.buckets[bucket][place.ok()?].1)
     }
 
     pub fn live(&self, handle: u64) -> Option<&Object> {
@@ -72,18 +96,18 @@ impl Objects {
     pub fn never_released(&self) -> impl Iterator<Item = &Object> {
         let is_leaked =
             |object: &&Object| object.references > 0 && object.process == caller::process();
-        self.by_handle.values().filter(is_leaked)
+        self.buckets.iter().flatten().map(|entry| &entry.1).filter(is_leaked)
     }
 
     pub fn retain(&mut self, handle: u64) {
-        if let Some(object) = self.by_handle.get_mut(&handle) {
+        if let Some(object) = self.get_mut(handle) {
             object.references = object.references.saturating_add(1);
         }
     }
 
     /// Gives the references that are left, or nothing if the program is not known to have had one.
     pub fn release(&mut self, handle: u64) -> Option<u32> {
-        let object = self.by_handle.get_mut(&handle)?;
+        let object = self.get_mut(handle)?;
         object.references = object.references.checked_sub(1)?;
         let left = object.references;
         if left == 0 {
@@ -93,15 +117,15 @@ impl Objects {
         if self.released.len() > REMEMBERED
             && let Some(oldest) = self.released.pop_front()
             && self.live(oldest).is_none()
+            && let (bucket, Ok(place)) = self.find(oldest)
         {
-            self.by_handle.remove(&oldest);
+            self.buckets[bucket].remove(place);
         }
         Some(left)
     }
 
     pub fn set_argument(&mut self, kernel: u64, index: usize) {
-        if let Some(Object { detail: Detail::Kernel { is_set, .. }, .. }) =
-            self.by_handle.get_mut(&kernel)
+        if let Some(Object { detail: Detail::Kernel { is_set, .. }, .. }) = self.get_mut(kernel)
             && index < MAX_KERNEL_ARGUMENTS
         {
             is_set.resize(is_set.len().max(index + 1), false);

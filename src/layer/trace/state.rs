@@ -13,6 +13,8 @@ pub struct State {
     /// The queues that the program holds and whose commands can be timed.
     pub queues: Vec<Queue>,
     pub queues_ever: u32,
+    /// For each device that has been tried, whether it gives times for a queue that doesn't profile.
+    pub always_profiles: Vec<(u64, bool)>,
 }
 
 #[derive(Default)]

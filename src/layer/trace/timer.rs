@@ -2,12 +2,13 @@
 //!
 //! The trace holds each command's event until it has seen the command finish. It looks during the
 //! program's own calls: after one that waits, and now and then after one that enqueues. It never
-//! waits itself, and uses neither a thread nor a callback.
+//! waits itself, and has no thread or callback of its own.
 
 use std::collections::VecDeque;
 use std::mem;
 
 use super::ask::*;
+use super::callback;
 use super::line::Line;
 use super::lock::Lock;
 use super::state::{Command, End, State};
@@ -74,10 +75,11 @@ impl Timer<'_> {
 
     fn check(self, Batch { queue, patience, mut commands }: Batch) {
         let (mut finished, mut unfinished) = (0, 0);
+        let in_callback = callback::running();
         while unfinished < patience
             && let Some(command) = commands.get_mut(finished + unfinished)
         {
-            if self.settle(command) {
+            if self.settle(command, in_callback) {
                 commands.swap(finished, finished + unfinished);
                 finished += 1;
             } else {
@@ -119,7 +121,7 @@ impl Timer<'_> {
     }
 
     /// If the command is over, notes how it ended, releases its event and gives true.
-    fn settle(self, command: &mut Command) -> bool {
+    fn settle(self, command: &mut Command, in_callback: Option<(u64, cl_int)>) -> bool {
         let Some(event) = command.event.as_ref().map(HeldEvent::handle) else { return true };
         // SAFETY: the trace holds a reference to the event.
         unsafe {
@@ -128,12 +130,20 @@ impl Timer<'_> {
                 let (start, end) =
                     (time(CL_PROFILING_COMMAND_START)?, time(CL_PROFILING_COMMAND_END)?);
                 let queued = self.timeline.and_then(|_| time(CL_PROFILING_COMMAND_QUEUED));
-                (start <= end).then_some(End::Timed { queued: queued.unwrap_or(start), start, end })
+                // Rusticl 22 measures nothing, and gives every command these two numbers.
+                (start <= end && (start, end) != (2, 3)).then_some(End::Timed {
+                    queued: queued.unwrap_or(start),
+                    start,
+                    end,
+                })
             };
-            let status = self
-                .driver
-                .number::<cl_int>(About::Event(event), CL_EVENT_COMMAND_EXECUTION_STATUS);
-            command.end = match status.map(|status| status as cl_int) {
+            let status = match in_callback {
+                Some((subject, status)) if subject == event => Some(status),
+                _ => (self.driver)
+                    .number::<cl_int>(About::Event(event), CL_EVENT_COMMAND_EXECUTION_STATUS)
+                    .map(|status| status as cl_int),
+            };
+            command.end = match status {
                 Some(1..) => return false,
                 Some(0) => times().unwrap_or(End::Unknown),
                 Some(status) => End::Failed(status),

@@ -73,6 +73,12 @@ int main(int count, char **arguments) {
     if (IS("required")) launch(queue, fixed(), 64, 16, NULL);
     if (IS("dimensions")) clEnqueueNDRangeKernel(queue, kernel, 0, NULL, &(size_t){64}, NULL, 0, NULL, NULL);
     if (IS("context")) launch(clCreateCommandQueue(clCreateContext(NULL, 1, &device, NULL, NULL, NULL), device, 0, NULL), kernel, 64, 0, NULL);
+    if (IS("copy")) clEnqueueCopyBuffer(queue, buffer, clCreateBuffer(clCreateContext(NULL, 1, &device, NULL, NULL, NULL), 0, 64, NULL, NULL), 0, 0, 64, 0, NULL, NULL);
+    if (IS("released-argument")) clReleaseMemObject(buffer), clSetKernelArg(NULL, 0, sizeof buffer, &buffer);
+    if (IS("released-event")) {
+        cl_event events[] = {clCreateUserEvent(context, NULL), clCreateUserEvent(context, NULL)};
+        clReleaseEvent(events[1]), clEnqueueMarkerWithWaitList(NULL, 2, events, NULL);
+    }
     if (IS("wait")) clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, data, 1, NULL, NULL);
     if (IS("range")) clEnqueueReadBuffer(queue, buffer, CL_TRUE, 1024, 4096, data, 0, NULL, NULL);
     if (IS("huge")) clCreateBuffer(context, CL_MEM_READ_WRITE, (size_t)-4, NULL, NULL);

@@ -29,12 +29,12 @@ cases! {
 #[test]
 fn files_start_empty_and_stay_where_they_were_named() {
     let sandbox = on_timed_driver(&[]);
-    sandbox.write("text", "what an earlier run left\n");
+    sandbox.write("5%", "what an earlier run left\n");
     let script = ["sh", "-c", "cd vendors && \"$0\" round-trip; exit 3"];
-    let run = clmux_trace(&sandbox, "-o text -t t.json").args(script);
+    let run = clmux_trace(&sandbox, "-o 5% -t t.json").args(script);
     let output = run.arg(client("work.c", &[])).output();
     assert_eq!((output.status.code(), output.stderr.as_str()), (Some(3), ""));
-    let text = read(sandbox.path("text"));
+    let text = read(sandbox.path("5%"));
     assert_lines(text.lines().next().unwrap(), &["! clFlush(*"]);
     assert!(events(&read(sandbox.path("t.json"))).iter().any(|event| event["name"] == "scale"));
 }

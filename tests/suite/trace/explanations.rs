@@ -38,6 +38,9 @@ cases! {
     required_size: explains("required", "CL_INVALID_WORK_GROUP_SIZE", &["The kernel requires the local size [8, 1, 1], *"]);
     no_dimensions: explains("dimensions", "CL_INVALID_WORK_DIMENSION", &["work_dim must be from 1 to 3."]);
     two_contexts: explains("context", "CL_INVALID_CONTEXT", &["The queue belongs to the context 0x*, and the kernel to 0x*."]);
+    copy_between_contexts: explains("copy", "CL_INVALID_CONTEXT", &["The queue belongs to the context 0x*, and the dst_buffer to 0x*."]);
+    released_argument: explains("released-argument", "CL_INVALID_KERNEL", &["The program has already released the buffer 0x*."]);
+    released_event: explains("released-event", "CL_INVALID_COMMAND_QUEUE", &["The program has already released the event 0x*."]);
     missing_wait_list: explains("wait", "CL_INVALID_EVENT_WAIT_LIST", &["The wait list must be NULL if *"]);
     read_past_the_end: explains("range", "CL_INVALID_VALUE",
         &["4096 bytes at offset 1024 don't fit in buffer, which has 4096 bytes."]);

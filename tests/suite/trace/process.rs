@@ -1,6 +1,8 @@
 //! The trace leaves the process as it was, whatever happens during a call.
 
 use std::collections::BTreeMap;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 
 use super::{assert_lines, client, events, on_timed_driver, read};
 use crate::support::{Run, Sandbox, build};
@@ -61,4 +63,30 @@ fn valgrind_reports_nothing() {
     finish(
         sandbox.program("valgrind").args(options).arg(client("process.cpp", &[])).arg("threads"),
     );
+}
+
+#[test]
+fn a_setuid_program_is_not_traced() {
+    let sandbox = Sandbox::new();
+    let program = sandbox.copy(build::compile("tests/c/process.c", &["-rdynamic"]), "app/program");
+    let loader = sandbox.copy(build::loader(), "app/libOpenCL.so.1");
+    // Anyone may write here, so that only the loader's own refusal keeps the folder empty.
+    let folder = sandbox.path("traces");
+    fs::create_dir(&folder).unwrap();
+    fs::set_permissions(&folder, Permissions::from_mode(0o777)).unwrap();
+    let run = || {
+        let run = Run::new(&program).heavy().arg("setuid").arg(&loader);
+        let run = run.env("CLMUX_TRACE", EVERYTHING).env("OCL_ICD_DEBUG", "4");
+        let run = run.env("CLMUX_TRACE_FILE", folder.join("text-%p"));
+        let output = run.env("CLMUX_TIMELINE", folder.join("timeline-%p")).succeeds();
+        (output, fs::read_dir(&folder).unwrap().count())
+    };
+    assert_eq!(run().1, 2);
+
+    build::tool(build::as_root("chown").arg("nobody").arg(&program));
+    build::tool(build::as_root("chmod").arg("4755").arg(&program));
+    let (output, files) = run();
+    assert!(output.stdout.starts_with("privileged: 1\n"), "{}", output.stdout);
+    assert!(!output.stderr.contains("clmux"), "{}", output.stderr);
+    assert_eq!(files, 2);
 }

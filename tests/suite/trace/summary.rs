@@ -1,6 +1,6 @@
 //! `CLMUX_TRACE=summary`: its figures, and that the program can't tell.
 
-use super::{assert_lines, on_pocl, on_timed_driver, traced};
+use super::{assert_lines, on_oclgrind, on_pocl, on_rusticl, on_timed_driver, traced};
 use crate::support::Sandbox;
 
 #[test]
@@ -65,7 +65,27 @@ fn is_invisible(sandbox: &Sandbox, scenario: &str) {
     assert!(!traced.stderr.contains("leave out"), "{}", traced.stderr);
 }
 
+/// The queue doesn't profile, and only PoCL minds. Rusticl locks the event during the callback,
+/// and its times are made up.
+fn a_callback_cannot_tell(sandbox: &Sandbox, profiling: i32, row: &str) {
+    let [plain, traced] =
+        ["off", "summary"].map(|trace| traced(sandbox, "work.c", "callback", trace).succeeds());
+    let answers = format!("status 0, command 0x11f0, profiling {profiling}\n");
+    assert!(plain.stdout.ends_with(&answers), "{}", plain.stdout);
+    assert_eq!(traced.stdout, plain.stdout);
+    assert_lines(&traced.stderr, &[row]);
+}
+
+#[test]
+fn leaks_are_counted_among_many_released_objects() {
+    let text = traced(&on_timed_driver(&[]), "work.c", "leak", "summary").succeeds().stderr;
+    assert_lines(&text, &["Never released: 25000 events"]);
+}
+
 cases! {
+    a_callback_on_pocl: a_callback_cannot_tell(&on_pocl(), -7, "scale 1 *s *s *s");
+    a_callback_on_oclgrind: a_callback_cannot_tell(&on_oclgrind(), 0, "scale 1 *s *s *s");
+    a_callback_on_rusticl: a_callback_cannot_tell(&on_rusticl(), 0, "scale 1 - - -");
     the_program_cannot_tell_by_its_queues: is_invisible(&on_pocl(), "observe");
     the_program_cannot_tell_by_reference_counts: is_invisible(&on_timed_driver(&[]), "observe-counts");
 }

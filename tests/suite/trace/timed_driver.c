@@ -136,6 +136,7 @@ static cl_int wait_for_events(cl_uint count, struct object **events) { return fi
 static cl_int event_info(struct object *event, QUERY) {
     if (name == CL_EVENT_COMMAND_QUEUE) return ANSWER(void *, event->queue);
     if (name == CL_EVENT_REFERENCE_COUNT) return ANSWER(cl_uint, event->references);
+    if (name != CL_EVENT_COMMAND_EXECUTION_STATUS) return CL_INVALID_VALUE;
     return ANSWER(cl_int, event->number <= event->queue->done ? CL_COMPLETE : CL_QUEUED);
 }
 

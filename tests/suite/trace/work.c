@@ -1,5 +1,6 @@
 /* Programs that work, for a real driver or for timed_driver.c. */
 #include "client.h"
+#include <semaphore.h>
 #include <sys/resource.h>
 
 static cl_ulong number(cl_int status, const cl_ulong *value) { return status ? status : *value; }
@@ -60,6 +61,27 @@ static void launch_many(cl_kernel kernel, long launches) {
     printf("%ld\n", usage[1].ru_maxrss - usage[0].ru_maxrss);
 }
 
+/* Asks about its own event, as a callback that measures time does. */
+static void report(cl_event event, cl_int status, void *done) {
+    cl_ulong end;
+    printf("status %d, command %#lx, ", status, ASK(clGetEventInfo, event, CL_EVENT_COMMAND_TYPE, cl_uint));
+    printf("profiling %d\n", clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+    sem_post(done);
+}
+
+static void launch_with_callback(cl_kernel kernel) {
+    static sem_t done;
+    cl_event gate = clCreateUserEvent(context, NULL), event;
+    sem_init(&done, 0, 0);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){64}, NULL, 1, &gate, &event);
+    printf("refused %d %d\n", clSetEventCallback(event, CL_COMPLETE, NULL, NULL), clSetEventCallback(event, 77, report, &done));
+    clSetEventCallback(event, CL_COMPLETE, report, &done);
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clFinish(queue);
+    sem_wait(&done);
+    clReleaseEvent(event), clReleaseEvent(gate);
+}
+
 int main(int count, char **arguments) {
     enum { SIZE = 4 << 20 };
     static float data[SIZE / sizeof(float)];
@@ -82,6 +104,14 @@ int main(int count, char **arguments) {
             const cl_queue_properties *lists[] = {NULL, (cl_queue_properties[]){0}, (cl_queue_properties[]){CL_QUEUE_PROPERTIES, flags, 0}};
             for (int i = 0; i < 3; i++) observe(clCreateCommandQueueWithProperties(context, device, lists[i], NULL), kernel, IS("observe-counts"));
         }
+    if (IS("callback")) launch_with_callback(kernel);
+    if (IS("leak")) {
+        for (int i = 0; i < 100000; i++) {
+            cl_event event;
+            launch(queue, kernel, 64, 0, &event);
+            if (i % 4) clReleaseEvent(event);
+        }
+    }
     if (IS("profile")) profile(kernel, atol(arguments[2]));
     if (IS("many")) launch_many(kernel, atol(arguments[2]));
     if (IS("out-of-order")) {
