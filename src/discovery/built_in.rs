@@ -78,10 +78,30 @@ pub fn relocate(finder: &mut Finder) {
 
 /// A library in a phone's firmware must be opened in its own way, whoever named it.
 pub fn mark_firmware(candidates: &mut [Candidate], profile: &dyn Profile) {
-    for candidate in candidates {
+    for candidate in candidates.iter_mut() {
         let access = candidate.libraries().find_map(|it| profile.firmware_access(it));
         if let Some(access) = access {
             (candidate.access, candidate.is_firmware) = (access, true);
         }
     }
+    let is_safe = !candidates.iter().any(makes_vendor_s_loader_hang);
+    for candidate in candidates {
+        candidate.may_be_loader = candidate.is_firmware && is_safe;
+    }
+}
+
+/// Qualcomm's and MediaTek's loaders read Khronos's variables, and hang if those lead to themselves.
+fn makes_vendor_s_loader_hang(candidate: &Candidate) -> bool {
+    const LOADER: &str = "libOpenCL.so";
+    let is_read_by_it = match candidate.source.origin {
+        Origin::Variable("OCL_ICD_FILENAMES") => true,
+        Origin::Variable("OCL_ICD_VENDORS") => candidate.source.file.is_some(),
+        _ => false,
+    };
+    is_read_by_it
+        && candidate.libraries().any(|library| {
+            library.as_os_str() == LOADER
+                || (candidate.is_firmware
+                    && library.canonicalize().is_ok_and(|it| it.ends_with(LOADER)))
+        })
 }

@@ -26,8 +26,10 @@ pub struct Candidate {
     pub fallbacks: Vec<PathBuf>,
     pub role: Role,
     pub access: Access,
-    /// Whether the library is part of a phone's firmware. It may then be the maker's own loader.
+    /// Whether the library is part of a phone's firmware.
     pub is_firmware: bool,
+    /// Whether it may be used even if it is a loader, as a phone's `libOpenCL.so` often is.
+    pub may_be_loader: bool,
     /// Its place in `CLMUX_DRIVERS`; lower comes first.
     pub rank: usize,
     /// Why it must not be opened.
@@ -55,6 +57,7 @@ impl Candidate {
             role,
             access: Access::Plain,
             is_firmware: false,
+            may_be_loader: false,
             rank: 0,
             ruled_out,
         }

@@ -26,16 +26,20 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    /// On Android, a vendor's own loader may be the only way to its driver, so that only copies of
-    /// clmux are refused there.
-    pub fn resolve(library: Library, is_android_vendor: bool) -> Result<Self, Reason> {
-        let shim = is_android_vendor.then(|| enable_shim(&library)).flatten();
+    /// On Android, a vendor's own loader may be the only way to its driver, so with
+    /// `may_be_loader` only copies of clmux are refused.
+    pub fn resolve(
+        library: Library,
+        is_firmware: bool,
+        may_be_loader: bool,
+    ) -> Result<Self, Reason> {
+        let shim = is_firmware.then(|| enable_shim(&library)).flatten();
         let source = Source { library, shim };
         let entries = [LOOKUP, ICD_ENTRY, PLATFORM_IDS].map(|name| source.function(name));
         let [lookup, icd_entry, platform_ids] = entries;
         let image = source.image_among(entries.into_iter().flatten());
 
-        let is_refused = if is_android_vendor { is_clmux } else { is_loader };
+        let is_refused = if may_be_loader { is_clmux } else { is_loader };
         let is_own = |function: Function| image.is_none_or(|it| it.contains(function.address()));
         if platform_ids.is_some_and(is_own) && image.as_ref().is_some_and(is_refused) {
             return Err(Reason::AnotherLoader);

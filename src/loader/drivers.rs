@@ -69,7 +69,7 @@ fn open_and_list(candidate: &mut Candidate) -> Result<&'static [Platform], Reaso
     type Listing = (&'static Symbols, Result<Vec<Platform>, Reason>);
 
     let is_android_vendor = candidate.is_firmware;
-    let symbols = Symbols::resolve(open(candidate)?, is_android_vendor)?;
+    let symbols = Symbols::resolve(open(candidate)?, is_android_vendor, candidate.may_be_loader)?;
     let listing = LISTINGS.get_or_insert([symbols.identity()], Once::new());
     let (_, platforms) = listing.get_or_init(|| {
         let symbols = &*Box::leak(Box::new(symbols));

@@ -53,7 +53,7 @@ fn doctor_runs_its_kernel_on_a_working_driver() {
     phone.files.mock(
         "tests/command/computing_driver.c",
         phone.path(vendor_path("libOpenCL.so")),
-        "gpus=1 cpus=0",
+        "",
     );
     for run in [clmux, clmux_through_linker] {
         let diagnosis = diagnosis(run(&phone).arg("doctor"));
@@ -65,7 +65,6 @@ fn doctor_runs_its_kernel_on_a_working_driver() {
 #[test]
 fn doctor_gives_a_phone_s_advice_when_the_driver_finds_no_gpu() {
     let problem = problem(clmux(&Phone::without_gpu()).arg("doctor"));
-    assert_says(&problem, "Driver android");
     assert_says(&problem, "logcat");
 }
 

@@ -53,6 +53,8 @@ int main(int count, char **arguments) {
     cl_device_id device;
     cl_int status;
     if ((status = CALL(clGetPlatformIDs, 1, &platform, NULL))) return printf("no platform: %d\n", status), 1;
+    /* On the mock of the kernel's driver, the newer Adreno finds its GPU only from the second call. */
+    CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL);
     for (int name = CL_PLATFORM_PROFILE; name <= CL_PLATFORM_EXTENSIONS; name++) QUERY(platform_info, name, platform);
     if ((status = CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL))) return printf("no GPU: %d\n", status), 1;
     for (int name = CL_DEVICE_TYPE; name <= CL_DEVICE_EXTENSIONS; name++) QUERY(device_info, name, device);

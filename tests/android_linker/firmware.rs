@@ -10,6 +10,7 @@ use crate::support::build;
 pub struct Firmware {
     pub system: PathBuf,
     pub vendor: PathBuf,
+    pub libc: PathBuf,
     /// `lib` or `lib64`.
     pub lib: &'static str,
     /// `linker` or `linker64`.
@@ -42,14 +43,15 @@ pub static FIRMWARE: LazyLock<Firmware> = LazyLock::new(|| {
         Command::new("make").current_dir(root).args(["cross", &format!("TARGET={target}")]),
     );
     let release = Path::new(build::SCRATCH).with_file_name(&target).join("release");
+    let libc = libc_in(&system, lib);
     // SAFETY: only Rust reads this process's environment, which it does under a lock.
     unsafe {
         env::set_var("CLMUX_TEST_LOADER", release.join("libOpenCL.so"));
         env::set_var("CLMUX_TEST_CC", root.join("tests/android_linker/cc"));
         env::set_var("CLMUX_ANDROID_TARGET", target);
-        env::set_var("CLMUX_ANDROID_LIBC", libc_in(&system, lib));
+        env::set_var("CLMUX_ANDROID_LIBC", &libc);
     }
-    Firmware { system, vendor, lib, linker, processor, release }
+    Firmware { system, vendor, libc, lib, linker, processor, release }
 });
 
 /// From Android 10, the usual path is a link that resolves only on the phone.

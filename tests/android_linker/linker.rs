@@ -5,12 +5,29 @@ use std::os::unix::net::UnixDatagram;
 use crate::firmware::FIRMWARE;
 use crate::phone::{Phone, vendor_path};
 use crate::support::{Run, build};
-use crate::{PROBE, assert_says};
+use crate::{DEFINED, NEEDED, PROBE, assert_says, symbols};
 
 const OLDER_ADRENO: &str = "kind=adreno -DEXPORTS=31 -DEXPORT_ENTRY -Wl,-Bsymbolic";
 
 fn probe(phone: &Phone, steps: &str) -> Run {
     phone.in_termux(PROBE).args(steps.split(' '))
+}
+
+/// Android gives a symbol the version of the release that added it, and API 24 is release N.
+#[test]
+fn every_import_that_must_resolve_is_in_api_24() {
+    let folder = FIRMWARE.libc.parent().unwrap();
+    let libraries = ["libc.so", "libdl.so", "libm.so"].map(|name| folder.join(name));
+    let offered = libraries.map(|library| symbols(&library, DEFINED)).concat();
+    for file in ["libOpenCL.so", "clmux"] {
+        let mut imports = symbols(&FIRMWARE.release.join(file), NEEDED);
+        assert!(imports.len() > 20, "{imports:?}");
+        imports.retain(|import| {
+            let name = import.split('@').next().unwrap();
+            !["LIBC", "LIBC_N"].iter().any(|it| offered.contains(&format!("{name}@@{it}")))
+        });
+        assert_eq!(imports, [""; 0], "{file}");
+    }
 }
 
 /// Plain `dlopen` is refused, and yet every function reaches the driver.

@@ -13,16 +13,25 @@ mod properties;
 mod support;
 mod vendor;
 
+use std::path::Path;
+use std::process::Command;
+
 const PROBE: &str = "tests/c/probe.c";
+/// The letters for what a file defines, and for what it can't start without.
+const DEFINED: &str = "TWiBDRV";
+const NEEDED: &str = "U";
 
 #[track_caller]
 fn assert_says(text: &str, phrase: &str) {
     assert!(text.contains(phrase), "no {phrase:?} in:\n{text}");
 }
 
-/// A library's dynamic symbols, with their versions. `which` is an option of `nm`.
-fn symbols(file: &std::path::Path, which: &str) -> Vec<String> {
-    let mut nm = std::process::Command::new("nm");
-    let names = support::build::tool(nm.args(["--dynamic", "--just-symbols", which]).arg(file));
-    names.lines().map(String::from).collect()
+/// A file's dynamic symbols with their versions, if `nm` marks them with one of these letters.
+fn symbols(file: &Path, kinds: &str) -> Vec<String> {
+    let lines = support::build::tool(Command::new("nm").arg("--dynamic").arg(file));
+    let wanted = lines.lines().filter_map(|line| {
+        let mut fields = line.rsplit(' ');
+        fields.next().filter(|_| fields.next().is_some_and(|kind| kinds.contains(kind)))
+    });
+    wanted.map(String::from).collect()
 }

@@ -10,7 +10,8 @@ int main(void) {
     cl_platform_id platform;
     cl_device_id device;
     size_t global = 64, local;
-    if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL)) return 1;
+    if (clGetPlatformIDs(1, &platform, NULL)) return 1;
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL)) return 1;
     /* Twice, since a function's first call takes a route of its own. */
     for (int call = 0; call < 2; call++) printf("%d\n", suggest(device, NULL, 1, NULL, &global, &local));
     print_loader(library);

@@ -166,8 +166,7 @@ impl Phone {
     fn boot(&self, variables: &[(&str, String)]) -> Run {
         let enter = Path::new(build::ROOT).join("tests/android_linker/enter");
         let mut run = Run::new("unshare").heavy().args(["--map-root-user", "--mount"]).arg(enter);
-        run =
-            run.arg(self.path("/")).arg(FIRMWARE.processor).args([&FIRMWARE.system, &self.vendor]);
+        run = run.arg(self.path("/")).args([&FIRMWARE.system, &self.vendor]);
         for (name, folder) in FIRMWARE.modules() {
             run = run.arg("--ro-bind").arg(folder).arg(format!("/apex/{name}"));
         }
@@ -179,8 +178,7 @@ impl Phone {
             run = run.args(["--setenv", "LD_PRELOAD", "/data/kgsl.so"]);
         }
         // qemu's own processor has features that make it many times slower.
-        let model = if FIRMWARE.processor == "arm" { "cortex-a15" } else { "cortex-a76" };
-        run.env("QEMU_CPU", model)
+        if FIRMWARE.processor == "aarch64" { run.env("QEMU_CPU", "cortex-a76") } else { run }
     }
 }
 
@@ -202,7 +200,6 @@ fn configure_linker() -> Option<Vec<u8>> {
     let list = format!("<apex-info-list>{}</apex-info-list>", entries.collect::<String>());
     phone.files.write("apex/apex-info-list.xml", list);
     let program = "/apex/com.android.runtime/bin/linkerconfig";
-    let run = phone.boot(&[]).args([program, "--target", "/linkerconfig"]);
-    run.env("QEMU_CPU", "max").succeeds();
+    phone.boot(&[]).args([program, "--target", "/linkerconfig"]).succeeds();
     Some(fs::read(phone.path(LINKER_CONFIGURATION)).unwrap())
 }

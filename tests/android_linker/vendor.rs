@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use crate::firmware::FIRMWARE;
 use crate::phone::{Phone, vendor_path};
 use crate::support::build;
-use crate::{PROBE, assert_says, symbols};
+use crate::{DEFINED, PROBE, assert_says, symbols};
 
 const DESCRIBE: &str = "tests/android_linker/describe.c";
 /// What `docs/android.md` tells an app to declare.
@@ -41,8 +41,10 @@ fn the_answers_are_the_same_beside_a_termux_driver() {
 #[test]
 fn the_user_may_name_the_vendor_s_library() {
     let (phone, library) = (Phone::new(), vendor_path("libOpenCL.so"));
-    let run = phone.in_termux(DESCRIBE).env("OCL_ICD_VENDORS", &library);
-    assert_eq!(run.lines(), *EXPECTED);
+    assert_eq!(phone.in_termux(DESCRIBE).env("OCL_ICD_VENDORS", &library).lines(), *EXPECTED);
+    // A vendor's own loader reads this variable too, and would hang on loading itself.
+    let run = phone.in_termux(PROBE).arg("ids:8").env("OCL_ICD_FILENAMES", &library);
+    assert_eq!(run.lines(), ["1, wrote 1"]);
     phone.register("mine", &library);
     assert_eq!(phone.in_termux(DESCRIBE).env("CLMUX_DRIVERS", "mine").lines(), *EXPECTED);
     // The built-in driver is the same library, and adds no second platform.
@@ -78,11 +80,11 @@ fn the_opencl_3_1_call_is_refused_unless_the_driver_has_it() {
 #[test]
 fn a_program_that_links_the_vendor_s_library_finds_its_functions_in_ours() {
     let vendor = FIRMWARE.vendor.join(FIRMWARE.lib).join("libOpenCL.so");
-    let ours = symbols(&build::loader(), "--defined-only");
+    let ours = symbols(&build::loader(), DEFINED);
     let is_for_programs = |name: &String| {
         name.starts_with("cl") && !["_disp", "clIcd", "OCLICD"].iter().any(|it| name.contains(it))
     };
-    let mut missing = symbols(&vendor, "--defined-only");
+    let mut missing = symbols(&vendor, DEFINED);
     missing.retain(|name| is_for_programs(name) && !ours.contains(name));
     assert_eq!(missing, [""; 0]);
 }

@@ -14,6 +14,8 @@ void *loadOpenCLPointer(const char *name) { return driver ? dlsym(driver, name) 
 
 #ifdef LOADER
 cl_int clGetPlatformIDs(cl_uint entries, cl_platform_id *list, cl_uint *count) {
+    /* The real ones hang here, on loading themselves as a driver. */
+    if (strstr(getenv("OCL_ICD_FILENAMES") ?: "", "libOpenCL.so")) abort();
     void *driver = dlopen(TEXT("to", ""), RTLD_LAZY);
     if (!driver) return CL_PLATFORM_NOT_FOUND_KHR;
     clGetExtensionFunctionAddress_type look_up = dlsym(driver, "clGetExtensionFunctionAddress");

@@ -228,6 +228,16 @@ cases! {
     });
 }
 
+#[test]
+fn a_vendor_s_loader_is_passed_over_where_it_would_load_itself() {
+    let phone = Phone::new();
+    let loader =
+        phone.leads("libOpenCL.so", LOADER, &phone.driver("libOpenCL_adreno.so", NEW_ADRENO));
+    let lines = phone.0.probe("platforms report").env("OCL_ICD_FILENAMES", loader).lines();
+    assert_eq!(lines[0], "gpu");
+    assert!(lines.concat().contains("name the driver's own library"), "{lines:?}");
+}
+
 fn an_app_is_told(system: &str, public: &str, expected: &str) {
     let phone = Phone::new();
     phone.driver("libOpenCL.so", MALI);
