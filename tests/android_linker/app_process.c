@@ -12,11 +12,13 @@
 enum { ISOLATED = 1 };
 
 static void *check(void *result) {
-    if (!result) fprintf(stderr, "%s\n", dlerror()), exit(1);
+    if (!result) puts(dlerror()), exit(1);
     return result;
 }
 
 int main(int count, char **arguments) {
+    /* An app's standard error goes nowhere. The linker complains there of each library that isn't public. */
+    freopen("/dev/null", "w", stderr);
     void *linker = check(dlopen("libdl_android.so", RTLD_LAZY));
     void *(*create)(const char *, const char *, const char *, uint64_t, const char *, void *) = dlsym(linker, "android_create_namespace");
     void (*link)(void *, void *, const char *) = dlsym(linker, "android_link_namespaces");

@@ -72,7 +72,7 @@ fn doctor_gives_a_phone_s_advice_when_the_driver_finds_no_gpu() {
 fn doctor_names_a_device_file_that_is_forbidden() {
     let phone = Phone::without_gpu();
     let file = if phone.is_adreno() { "/dev/kgsl-3d0" } else { "/dev/mali0" };
-    fs::set_permissions(phone.files.write(phone.path(file), ""), Permissions::from_mode(0))
+    fs::set_permissions(phone.files.write(phone.path(file), ""), Permissions::from_mode(0o0))
         .unwrap();
     assert_says(&problem(clmux(&phone).arg("doctor")), &format!("no permission to use {file}"));
 }
