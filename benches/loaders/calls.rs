@@ -43,8 +43,6 @@ const CASES: &[Case] = &[
     Case { title: "one layer", layers: 1, ..ICD1 },
     Case { title: "three layers", layers: 3, ..ICD1 },
     Case { title: "CLMUX_DEVICES", variable: Some(("CLMUX_DEVICES", "0")), ..ICD1 },
-    Case { title: "CLMUX_TRACE=errors", variable: Some(("CLMUX_TRACE", "errors")), ..ICD1 },
-    Case { title: "CLMUX_TRACE=calls", variable: Some(("CLMUX_TRACE", "calls")), ..ICD1 },
 ];
 
 /// For each export; `None` where the loader can't do the case.
@@ -107,7 +105,7 @@ impl Case {
     }
 
     fn nanoseconds(&self, loader: &Loader, threads: usize) -> Costs {
-        let repeats = if self.variable == Some(("CLMUX_TRACE", "calls")) { 500 } else { 20_000 };
+        let repeats = 20_000;
         let printed =
             self.run(loader, &Sandbox::new(), &[], &[threads.to_string(), repeats.to_string()])?;
         let costs = printed.lines().filter_map(|line| line.split_once(' '));

@@ -1,6 +1,6 @@
 //! What clmux costs beside other loaders, in one run, with a direct call as the floor.
 //!
-//! Arguments: paths of further loaders, and any of `calls` and `start` to run only those parts.
+//! Arguments: paths of further loaders, and any of `calls`, `start` and `whole` to run only those parts.
 
 extern crate OpenCL as clmux;
 
@@ -9,6 +9,7 @@ mod support;
 
 mod calls;
 mod start;
+mod whole;
 
 use std::path::{Path, PathBuf};
 
@@ -43,6 +44,11 @@ fn idle_drivers(sandbox: &Sandbox, kinds: &[&str]) -> Vec<PathBuf> {
     kinds.iter().enumerate().map(install).collect()
 }
 
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
 fn print_heading(title: &str, columns: impl Iterator<Item = String>) {
     let columns: Vec<_> = columns.collect();
     println!("\n| {title} | {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len() + 1));
@@ -68,9 +74,14 @@ fn main() {
         .chain(given)
         .map(|(name, path)| Loader { name: name.into(), path })
         .collect();
-    for (part, measure) in [("calls", calls::measure as fn(&[Loader])), ("start", start::measure)] {
-        if parts.is_empty() || parts.iter().any(|wanted| wanted == part) {
-            measure(&loaders);
-        }
+    let is_wanted = |part| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
+    if is_wanted("calls") {
+        calls::measure(&loaders);
+    }
+    if is_wanted("start") {
+        start::measure(&loaders);
+    }
+    if is_wanted("whole") {
+        whole::measure();
     }
 }

@@ -18,7 +18,7 @@ int main(int count, char **arguments) {
 
     if (!is_direct) ((clGetPlatformIDs_type)dlsym(loader = dlopen(arguments[1], RTLD_LAZY), "clGetPlatformIDs"))(1024, platforms, &found);
     for (int i = 2; i < count; i++) {
-        clGetExtensionFunctionAddress_type look_up = dlsym(dlopen(arguments[i], RTLD_LAZY), "clGetExtensionFunctionAddress");
+        clGetExtensionFunctionAddress_type look_up = dlsym(dlopen(arguments[i], RTLD_NOW), "clGetExtensionFunctionAddress");
         found += !((clGetPlatformIDs_type)look_up("clIcdGetPlatformIDsKHR"))(1, &platforms[found], NULL);
     }
     for (cl_uint i = 0; i < found && !device; i++) {

@@ -1,18 +1,12 @@
-//! Start-up time, heap, size, kernel launches, and the time that the command takes.
+//! Start-up time, heap, size and kernel launches.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
 use crate::support::{Run, Sandbox, build};
-use crate::{Loader, idle_drivers, print_heading, print_row};
+use crate::{Loader, idle_drivers, median, print_heading, print_row};
 
 const SYSTEM: &str = "/etc/OpenCL/vendors";
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}
 
 /// Median milliseconds and heap bytes: of the floor, then of each loader. The runs are interleaved,
 /// so that a busy moment hits all alike.
@@ -111,7 +105,6 @@ pub fn measure(loaders: &[Loader]) {
     print_row("stripped library", ["0".to_owned()].into_iter().chain(sizes));
 
     measure_launches(loaders, &sandbox, by_default);
-    measure_command();
 }
 
 fn measure_launches(loaders: &[Loader], sandbox: &Sandbox, adjust: impl Fn(&Loader, Run) -> Run) {
@@ -132,28 +125,4 @@ fn measure_launches(loaders: &[Loader], sandbox: &Sandbox, adjust: impl Fn(&Load
 fn stripped_size(sandbox: &Sandbox, library: &Path) -> u64 {
     build::tool(Command::new("strip").arg("-o").arg(sandbox.path("stripped")).arg(library));
     sandbox.path("stripped").metadata().unwrap().len().div_ceil(1024)
-}
-
-fn measure_command() {
-    let commands = ["list", "doctor"];
-    print_heading(
-        "Milliseconds for the command",
-        commands.map(|command| format!("clmux {command}")).into_iter(),
-    );
-    let time = |run: &dyn Fn() -> Run| {
-        let once = |command| {
-            let (run, began) = (run().arg(command), Instant::now());
-            run.output();
-            began.elapsed().as_secs_f64() * 1e3
-        };
-        commands.map(|command| format!("{:.0}", median((0..5).map(|_| once(command)).collect())))
-    };
-    let clmux = build::release().join("clmux");
-    for count in [1, 10, 100, 500] {
-        let sandbox = Sandbox::new();
-        idle_drivers(&sandbox, &vec![""; count]);
-        print_row(&format!("idle drivers: {count}"), time(&|| sandbox.program(&clmux)));
-    }
-    let sandbox = Sandbox::new();
-    print_row("the system's drivers", time(&|| sandbox.program(&clmux).unset("OCL_ICD_VENDORS")));
 }

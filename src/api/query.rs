@@ -7,6 +7,7 @@ use super::types::*;
 
 /// No driver has this many platforms or devices; a larger count is garbage.
 const MAX_HANDLES: usize = 1024;
+const SPARE_HANDLES: usize = 64;
 const MAX_TEXT: usize = 1 << 20;
 
 /// Writes an output argument that the caller may have left NULL.
@@ -92,8 +93,8 @@ pub fn ask_handles<T: Opaque>(
         return Ok(Vec::new());
     }
     // Spare room, for a driver whose count grows and that writes them all regardless.
-    let mut handles = vec![T::NULL; MAX_HANDLES];
     let asked = count.min(MAX_HANDLES as cl_uint);
+    let mut handles = vec![T::NULL; asked as usize + SPARE_HANDLES];
     // Some drivers give either the count or the list. A list that has shrunk ends in NULLs.
     Status::check(query(asked, handles.as_mut_ptr(), null_mut()))?;
     let listed = handles.iter().take(asked as usize);
