@@ -14,9 +14,8 @@ pub use trace::Trace;
 use variables::Variables;
 pub use variables::split_paths;
 
-use crate::os;
-pub use crate::os::System;
 use crate::os::profile::{self, Machine, Profile, android};
+use crate::os::{self, System};
 use crate::report::Note;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use super::candidate::{Candidate, Role};
 use super::trust::Guard;
 use super::{entry_file, meanings};
+use crate::os;
 use crate::os::profile::Profile;
 use crate::report::{Origin, Place, Reason, Search};
 
@@ -169,8 +170,13 @@ impl<'a> Finder<'a> {
         guard: &mut Guard,
         pending: &mut Vec<PathBuf>,
     ) -> io::Result<usize> {
-        if rules.guarded.is_some() {
-            guard.check(folder).map_err(io::Error::other)?;
+        if rules.guarded.is_some()
+            && let Err(why) = guard.check(folder)
+        {
+            if rules.origin == Origin::User {
+                self.add_switches(folder, rules, guard)?;
+            }
+            return Err(io::Error::other(why));
         }
         self.searched.insert(identity);
         let Listing { files, subfolders } = self.list(folder, rules.with_subfolders)?;
@@ -183,6 +189,19 @@ impl<'a> Finder<'a> {
             }
         }
         Ok(count)
+    }
+
+    /// The user's own empty files supply no code, so they count even in a folder that isn't safe.
+    fn add_switches(&mut self, folder: &Path, rules: Rules, guard: &mut Guard) -> io::Result<()> {
+        let is_own =
+            |path: &Path| fs::metadata(path).is_ok_and(|it| it.uid() == os::effective_user());
+        for (file, is_regular) in self.list(folder, false)?.files {
+            let candidate = (is_own(folder) && is_own(&file))
+                .then(|| self.found(file, is_regular, rules, guard));
+            self.candidates
+                .extend(candidate.filter(|it| matches!(it.ruled_out, Some(Reason::Disabled(_)))));
+        }
+        Ok(())
     }
 
     /// The folder is closed before any file in it is opened, so one free descriptor is enough.
@@ -231,12 +250,9 @@ impl<'a> Finder<'a> {
         mut libraries: Vec<PathBuf>,
         guard: &mut Guard,
     ) -> Result<Vec<PathBuf>, Reason> {
-        let untrusted = |cause| {
-            Reason::Explained {
-            cause,
-            fix: "make it yours or root's and writable by nobody else, or name the library in OCL_ICD_FILENAMES".into(),
-        }
-        };
+        const FIX: &str = "make it yours or root's and writable by nobody else, \
+            or name the library in OCL_ICD_FILENAMES";
+        let untrusted = |cause| Reason::Explained { cause, fix: FIX.into() };
         guard.check(file).map_err(untrusted)?;
         let mut check = |library: &PathBuf| {
             if meanings::is_left_to_linker(library, self.profile) {

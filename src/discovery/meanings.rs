@@ -4,6 +4,7 @@
 //! meanings. clmux also looks beside the file, so that a folder can be moved with its drivers.
 
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::entry_file::Entry;
@@ -26,9 +27,7 @@ pub fn of(entry: Entry, file: &Path, profile: &dyn Profile, guard: &mut Guard) -
     } else if let Some(rest) = after_linker_token(&name, profile) {
         // The token stands for the loader's folder, and clmux may be elsewhere than the loader
         // that came with the file.
-        let in_prefix = prefix().map(|prefix| prefix.join("lib").join(rest));
-        let in_prefix =
-            in_prefix.filter(|library| library.exists() && guard.check(library).is_ok());
+        let in_prefix = in_lib_of_prefix(rest, file, guard);
         [name].into_iter().chain(in_prefix).collect()
     } else {
         of_relative(name, file, may_be_linked, guard)
@@ -51,7 +50,11 @@ fn of_relative(name: PathBuf, file: &Path, may_be_linked: bool, guard: &mut Guar
     let exists = |library: &PathBuf| library.exists();
     let nearby = Some(beside(file)).filter(exists).or_else(|| beside_target().filter(exists));
     if is_bare(&name) {
-        return nearby.into_iter().chain([name]).collect();
+        // conda's loader has its prefix's `lib` at the head of its own search path.
+        let may_be_in_prefix =
+            may_be_linked || !file.starts_with(Path::new("/").join(VENDORS_IN_PREFIX));
+        let in_prefix = may_be_in_prefix.then(|| in_lib_of_prefix(&name, file, guard)).flatten();
+        return nearby.into_iter().chain(in_prefix).chain([name]).collect();
     }
     // The linker takes a relative path from the working directory, which may be anybody's.
     let is_safe_here = !os::is_privileged() && guard.check(&name).is_ok();
@@ -59,6 +62,17 @@ fn of_relative(name: PathBuf, file: &Path, may_be_linked: bool, guard: &mut Guar
         .into_iter()
         .chain(is_safe_here.then_some(name))
         .collect()
+}
+
+/// The library of this name in the prefix that holds the file, unless a stranger could supply it.
+fn in_lib_of_prefix(name: &Path, file: &Path, guard: &mut Guard) -> Option<PathBuf> {
+    let library = prefix_holding(file)?.join("lib").join(name);
+    let owner = library.metadata().ok()?.uid();
+    let is_own = |path: &Path| path.symlink_metadata().is_ok_and(|it| it.uid() == owner);
+    let is_closed = |path: &Path| path.metadata().is_ok_and(|it| it.mode() & 0o002 == 0);
+    let mut steps = library.ancestors().take(2);
+    let comes_with_file = is_own(file) && steps.all(|step| is_own(step) && is_closed(step));
+    (comes_with_file || guard.check(&library).is_ok()).then_some(library)
 }
 
 /// `P` for a file under `P/etc/OpenCL/vendors`, or for a link to such a file.
@@ -88,6 +102,7 @@ pub fn files_of(name: &Path, profile: &dyn Profile) -> Vec<PathBuf> {
     if is_left_to_linker(name, profile) {
         profile.linker_finds(name)
     } else {
-        name.exists().then(|| name.into()).into_iter().collect()
+        let paths = [name.into()].into_iter().chain(profile.expansions(name));
+        paths.filter(|path| path.exists()).collect()
     }
 }

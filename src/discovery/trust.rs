@@ -18,6 +18,8 @@ use crate::settings::Settings;
 const ROOT: u32 = 0;
 const GROUP_WRITES: u32 = 0o020;
 const ANYONE_WRITES: u32 = 0o002;
+const GROUP_ENTERS: u32 = 0o010;
+const ANYONE_ENTERS: u32 = 0o001;
 /// In a folder with this bit, such as `/tmp`, only an entry's owner can replace it.
 const STICKY: u32 = 0o1000;
 /// The kernel gives up after as many.
@@ -72,19 +74,35 @@ impl<'a> Guard<'a> {
     pub fn trust_suppliers_of(&mut self, path: &Path) {
         let Ok(metadata) = fs::metadata(path) else { return };
         self.users.push(metadata.uid());
-        self.trusts_anyone = metadata.is_file() && metadata.mode() & ANYONE_WRITES != 0;
-        let folder = path.parent().filter(|_| metadata.is_file());
-        let folder = folder.and_then(|folder| fs::metadata(folder).ok());
-        let is_group_s = |it: &Metadata| it.mode() & (GROUP_WRITES | STICKY) == GROUP_WRITES;
-        self.groups
-            .extend([metadata].into_iter().chain(folder).filter(is_group_s).map(|it| it.gid()));
+        let Ok(real) = path.canonicalize() else { return };
+        let above: Vec<_> = real.ancestors().skip(1).flat_map(fs::metadata).collect();
+        // The right to write is no use to those who can't enter a folder on the way.
+        let reaches = |group: Option<u32>| {
+            above.iter().all(|folder| {
+                let enters = if group == Some(folder.gid()) { GROUP_ENTERS } else { ANYONE_ENTERS };
+                folder.mode() & enters != 0
+            })
+        };
+        let folder = above.first().filter(|_| metadata.is_file());
+        let allows = |it: &Metadata, writes| it.mode() & (writes | STICKY) == writes;
+        self.trusts_anyone = allows(&metadata, ANYONE_WRITES)
+            && folder.is_some_and(|it| allows(it, ANYONE_WRITES))
+            && reaches(None);
+        let shared = [&metadata].into_iter().chain(folder).filter(|it| allows(it, GROUP_WRITES));
+        self.groups.extend(shared.map(Metadata::gid).filter(|&group| reaches(Some(group))));
     }
 
-    /// Follows the path as the kernel would, and says what is wrong with the first unsafe step.
+    /// Checks every path that the dynamic linker could make of this one.
     pub fn check(&mut self, path: &Path) -> Result<(), String> {
         if self.trusts_anyone {
             return Ok(());
         }
+        self.follow(path)?;
+        self.profile.expansions(path).iter().try_for_each(|path| self.follow(path))
+    }
+
+    /// Follows the path as the kernel would, and says what is wrong with the first unsafe step.
+    fn follow(&mut self, path: &Path) -> Result<(), String> {
         let backwards = |path: &Path| path.iter().rev().map(OsString::from).collect::<Vec<_>>();
         let mut steps = backwards(&path::absolute(path).map_err(|error| error.to_string())?);
         let (mut here, mut links) = (PathBuf::new(), 0);

@@ -111,6 +111,16 @@ fn origin_also_means_the_lib_folder_of_the_file_s_own_prefix() {
 }
 
 #[test]
+fn a_bare_name_is_found_in_the_file_s_own_prefix_first() {
+    let sandbox = Sandbox::new();
+    sandbox.library("conda/lib/libbare.so", "name=conda");
+    sandbox.library("lib/libbare.so", "name=elsewhere");
+    sandbox.entry("conda/etc/OpenCL/vendors/a.icd", "libbare.so");
+    let run = sandbox.probe("platforms").env("OCL_ICD_VENDORS", "conda/etc/OpenCL/vendors");
+    assert_eq!(run.lines(), ["conda"]);
+}
+
+#[test]
 fn dyld_s_tokens_reach_the_linker_unchanged() {
     let sandbox = Sandbox::simulating("macos");
     for name in ["@rpath/liba.dylib", "@loader_path/liba.dylib", "@executable_path/../liba.dylib"] {

@@ -91,6 +91,11 @@ cases! {
     a_path_and_a_link: stays_out(by_path, |sandbox| sandbox.link(by_path(sandbox), "opt/any.so"));
     a_path_and_a_bare_name: stays_out(by_path, |_| "libgpu.so.1".into());
     a_path_and_a_token: stays_out(by_path, |_| "$ORIGIN/libgpu.so.1".into());
+    a_path_and_the_lib_token: stays_out(by_path, |sandbox| {
+        let multiarch = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
+        sandbox.link(by_path(sandbox), format!("opt/{multiarch}/libgpu.so"));
+        sandbox.path("opt/$LIB/libgpu.so")
+    });
     two_bare_names: stays_out(|_| "libgpu.so.1".into(), |sandbox| {
         sandbox.link("libgpu.so.1", "lib/libgpu.so");
         "libgpu.so".into()

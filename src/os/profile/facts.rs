@@ -45,6 +45,11 @@ pub trait Profile {
         Vec::new()
     }
 
+    /// What the dynamic linker may make of the tokens inside a path. It is empty if there are none.
+    fn expansions(&self, _path: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     fn relocations(&self) -> Vec<Relocation> {
         Vec::new()
     }

@@ -1,6 +1,7 @@
 //! Linux: the distributions' folders, and the drivers that often come without a working `.icd` file.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -35,11 +36,7 @@ impl<'a> Linux<'a> {
 
 impl Profile for Linux<'_> {
     fn folders(&self) -> Vec<PathBuf> {
-        let flatpak = match std::env::consts::ARCH {
-            "x86" => "usr/lib/i386-linux-gnu/GL/OpenCL/vendors",
-            "arm" => "usr/lib/arm-linux-gnueabihf/GL/OpenCL/vendors",
-            processor => &format!("usr/lib/{processor}-linux-gnu/GL/OpenCL/vendors"),
-        };
+        let flatpak = &format!("usr/lib/{}/GL/OpenCL/vendors", triplet());
         let nixos = "run/opengl-driver/etc/OpenCL/vendors";
         let folders = [VENDORS_IN_PREFIX, nixos, flatpak, "usr/share/OpenCL/vendors"];
         folders.map(|folder| self.machine.root.join(folder)).into()
@@ -64,16 +61,32 @@ impl Profile for Linux<'_> {
     fn linker_finds(&self, name: &Path) -> Vec<PathBuf> {
         if let Some(rest) = self.linker_tokens().iter().find_map(|it| name.strip_prefix(it).ok()) {
             let file = self.machine.library.and_then(Path::parent).map(|origin| origin.join(rest));
-            return file.into_iter().filter(|file| file.exists()).collect();
+            let expanded = file.as_deref().map(|file| self.expansions(file)).unwrap_or_default();
+            return file.into_iter().chain(expanded).filter(|file| file.exists()).collect();
         }
         let mut on_path = self.machine.linker_path.iter().map(|folder| folder.join(name));
         if let Some(file) = on_path.find(|file| file.exists()) {
             return vec![file];
         }
-        let triplet = format!("usr/lib/{}-linux-gnu", std::env::consts::ARCH);
+        let triplet = format!("usr/lib/{}", triplet());
         let defaults = [&triplet, "usr/lib64", "usr/lib", "lib"];
         let defaults = defaults.iter().map(|folder| self.machine.root.join(folder).join(name));
         self.cached(name).chain(defaults).filter(|file| file.exists()).collect()
+    }
+
+    /// glibc doesn't tell the values that it was built with, so these are all the usual ones.
+    fn expansions(&self, path: &Path) -> Vec<PathBuf> {
+        let Some(text) = path.to_str().filter(|text| text.contains('$')) else { return Vec::new() };
+        let multiarch = format!("lib/{}", triplet());
+        let platforms = [std::env::consts::ARCH, "haswell", "xeon_phi", "i686", "v7l", "v8l"];
+        let mut paths = BTreeSet::new();
+        for lib in [&multiarch, "lib", "lib64", "lib32"] {
+            let text = text.replace("${LIB}", lib).replace("$LIB", lib);
+            paths.extend(
+                platforms.map(|it| text.replace("${PLATFORM}", it).replace("$PLATFORM", it)),
+            );
+        }
+        paths.into_iter().filter(|expanded| expanded != text).map(PathBuf::from).collect()
     }
 
     /// AMD's packages leave files that name an earlier release's folder, or that rely on a linker
@@ -93,5 +106,14 @@ impl Profile for Linux<'_> {
             user: folder("usr").map(|usr| usr.uid()),
             group: local.map(|local| local.gid()),
         }
+    }
+}
+
+/// The name of Debian's and Flatpak's folder for this processor's libraries.
+fn triplet() -> String {
+    match std::env::consts::ARCH {
+        "x86" => "i386-linux-gnu".into(),
+        "arm" => "arm-linux-gnueabihf".into(),
+        processor => format!("{processor}-linux-gnu"),
     }
 }

@@ -87,6 +87,17 @@ cases! {
     a_folder_open_to_a_group: refused(APP, "chgrp 4000 @; chmod 775 @", GROUP);
     a_library_open_to_a_group: refused(USER, &format!("chgrp 4000 {LIBRARY}; chmod 775 {LIBRARY}"), GROUP);
 
+    a_program_open_to_all_that_nobody_can_reach: refused(APP, "chmod -R 777 app; chmod 700 .", ANYONE);
+    a_program_open_to_all_in_a_private_folder:
+        refused(APP, "chmod 777 app/bin/probe; chmod 700 app/bin; chmod 1777 app; chown -R 4000 app/etc", OWNER);
+    a_program_open_to_a_group_that_cannot_reach_it:
+        refused(APP, "chgrp 4000 app/bin/probe @; chmod 775 app/bin/probe @; chmod 700 app/bin", GROUP);
+    a_folder_open_to_all_behind_a_token: refused(
+        USER,
+        "mkdir drivers/lib; chmod 777 drivers/lib; echo $PWD'/drivers/$LIB/libplanted.so' > @/a.icd",
+        ANYONE,
+    );
+
     the_user_s_own_files_in_sticky_folders: accepted(APP, "chmod 1777 app drivers");
     an_administrator_s_environment: accepted(APP, "chown -R 4000:4000 app drivers");
     an_environment_that_a_group_maintains: accepted(APP, "chown -R 4000:4001 app drivers; chmod -R g+w app drivers");
@@ -132,6 +143,9 @@ fn a_switch_counts_whoever_can_write_to_it() {
     let shared = Shared::with_driver_in(SYSTEM);
     shared.0.write(format!("{USER}/a.icd"), "");
     shared.change(&format!("chmod -R go-w home; chmod 666 {USER}/a.icd"));
+    shared.assert_refused("switched off");
+    shared.0.driver_in(format!("{USER}/b.icd"), "unsafe", "");
+    shared.change(&format!("chmod 777 {USER}"));
     shared.assert_refused("switched off");
 }
 
