@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::binding::{linked_to, unlinked};
 use crate::machine::{
-    Diagnosis, Machine, after, assert_cured, assert_has, ocl_icd, real_drivers, text,
+    Diagnosis, Machine, after, assert_cured, assert_has, items, ocl_icd, real_drivers, text,
 };
 use crate::support::{Run, build};
 
@@ -136,4 +136,23 @@ fn a_shell_script_and_a_snap_are_said_to_hide_their_program() {
     assert_has(&notes(machine.clmux("doctor").arg(launcher)), &["sh script", "doctor --run"]);
     let snap = machine.link(unlinked(), "snap/bin/app");
     assert_has(&notes(machine.clmux("doctor").arg(snap)), &["it is a snap"]);
+}
+
+#[test]
+fn the_command_advised_for_a_script_starts_it() {
+    let machine = Machine::new();
+    machine.install("a", "");
+    script(&machine, "runnable", "#!/bin/sh\necho started\n");
+    machine.write("plain", "#!/bin/sh\necho started\n");
+    machine.write("app.py", "");
+    script(&machine, "shims/python3", "#!/bin/sh\necho started\n");
+    let path = [&machine.path("shims"), machine.command.parent().unwrap(), "/bin".as_ref()];
+    let path = std::env::join_paths(path).unwrap();
+    for name in ["runnable", "plain", "app.py"] {
+        let diagnosis = Diagnosis::of(machine.clmux("doctor").arg(name).env("PATH", &path));
+        let mut commands = items(&diagnosis.0["notes"]).map(|note| text(&note["command"]));
+        let command = commands.find(|command| command.contains("--run")).unwrap();
+        let shell = machine.enter(Run::new("true")).env("PATH", &path);
+        assert!(after(command, shell).succeeds().stdout.starts_with("started\n"));
+    }
 }

@@ -1,6 +1,10 @@
 //! `doctor --run` on programs that work, fail, crash and hang.
 
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
+use std::process::Stdio;
+use std::thread;
+use std::time::Duration;
 
 use crate::machine::{Diagnosis, Machine, after, assert_has, text};
 use crate::program::script;
@@ -67,4 +71,46 @@ fn a_script_that_hides_the_drivers_or_makes_no_call_is_told_so() {
     run("exit 3").assert_problem(&["no OpenCL call", "exit status: 3"]);
     run("true").assert_healthy();
     assert_eq!(machine.clmux("doctor --run nowhere").output().status.code(), Some(2));
+}
+
+#[test]
+fn a_program_s_own_message_that_names_clmux_is_passed_on() {
+    let message = "ls: /opt/clmux: No such file\nclmux: no driver is named x\nclmux: 3";
+    let machine = machine("");
+    let output =
+        machine.clmux("doctor --run sh -c").args(["printf %s \"$0\" >&2", message]).succeeds();
+    assert_eq!(output.stderr, message);
+}
+
+#[test]
+fn a_long_call_is_left_alone_until_the_second_ctrl_c() {
+    let machine = machine("does=hang at=build");
+    let mut run = machine.clmux("doctor --run env app=1").arg(builder());
+    let mut doctor = run.command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(doctor.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line.contains("has been in clBuildProgram for 30 s")));
+    // The program gets neither signal, and so stands for one that doesn't act on them.
+    for _ in 0..2 {
+        thread::sleep(Duration::from_secs(1));
+        // SAFETY: takes no pointer. The process is our child.
+        assert_eq!(unsafe { libc::kill(doctor.id() as libc::pid_t, libc::SIGINT) }, 0);
+    }
+    let page = String::from_utf8(doctor.wait_with_output().unwrap().stdout).unwrap();
+    assert_has(&page, &["interrupted in clBuildProgram", "(driver z)"]);
+}
+
+#[test]
+fn a_script_outlives_a_program_that_ended_inside_a_call() {
+    let machine = machine("does=exit at=build");
+    let line = format!("app=1 {}; sleep 7", builder().display());
+    let output = machine.clmux("doctor --json --timeout 2 --run sh -c").arg(line).output();
+    Diagnosis::read(&output).assert_healthy();
+}
+
+#[test]
+fn a_command_may_follow_two_dashes_and_may_remove_itself() {
+    let machine = machine("");
+    let once = script(&machine, "once", "#!/bin/sh\n/bin/rm \"$0\"\n");
+    Diagnosis::read(&machine.clmux("doctor --json --run --").arg(&once).output()).assert_healthy();
+    assert!(!once.exists());
 }

@@ -118,9 +118,15 @@ pub struct Options {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
-    /// Time for a driver to list its devices
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
-    pub timeout: Duration,
+    /// Time for a driver to list its devices [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+}
+
+impl Options {
+    pub fn limit(&self) -> Duration {
+        self.timeout.unwrap_or(Duration::from_secs(10))
+    }
 }
 
 #[derive(Args)]
@@ -142,7 +148,8 @@ pub struct DoctorOptions {
     /// Run a command, and explain what happens in it
     ///
     /// Everything after --run belongs to the command. It is ended if a driver
-    /// takes longer than the timeout to start, or a call three times as long.
+    /// takes longer than the timeout to start. A call may take any time,
+    /// unless you give --timeout: then it may take three times as long.
     #[arg(long, num_args = 1.., allow_hyphen_values = true, value_name = "COMMAND")]
     #[arg(conflicts_with = "program", value_hint = ValueHint::CommandName, verbatim_doc_comment)]
     pub run: Vec<OsString>,

@@ -47,14 +47,14 @@ pub fn list(options: &Options) -> Result<bool> {
 fn look(search: &Search, options: &Options) -> Result<(Listing, BTreeMap<usize, Outcome>)> {
     let everything = Request { members: search.members(), ..Request::default() };
     let task = Task::new("Loading the drivers");
-    let answer = probe::ask(search, everything, options.timeout)?;
+    let answer = probe::ask(search, everything, options.limit())?;
     drop(task);
     if let Some(mut listing) = answer.listing {
         let mut outcomes = listing.attempts.drain(..).map(|it| (it.member, it.outcome)).collect();
         twins::excuse(search, &mut outcomes);
         return Ok((listing, outcomes));
     }
-    let survey = Survey::take(search, options.timeout)?;
+    let survey = Survey::take(search, options.limit())?;
     Ok((survey.listing, survey.outcomes))
 }
 

@@ -28,11 +28,8 @@ pub fn disable(wanted: &OsStr) -> Result<()> {
     if let Some(why) = why_still_on(&Search::for_any_program(), &name) {
         complain(format_args!("the switch has no effect {why}"));
     }
-    if let Some(loader) = foreign_loader() {
-        complain(format_args!(
-            "the system's loader is {loader}, which won't obey the switch; \
-             install clmux in its place, or start programs with `clmux run`"
-        ));
+    if let Some(warning) = foreign_loader_warning() {
+        complain(warning);
     }
     Ok(())
 }
@@ -100,13 +97,19 @@ fn is_named(driver: &Candidate, name: &OsStr) -> bool {
     driver.source.name == name || driver.lasting_name() == name
 }
 
-/// The loader that a program with none of its own gets, unless that is clmux.
-fn foreign_loader() -> Option<String> {
+/// Only clmux reads the user's folder, and a program with no loader of its own may get another.
+pub fn foreign_loader_warning() -> Option<String> {
     // This command links no loader, so it stands for such a program.
     let linking = loaders::examine(&Settings::of_this_process().program?).ok()?;
     let file = linking.loader.path()?;
     let name = loaders::identify(file).unwrap_or("not clmux");
-    (name != OURS).then(|| format!("{name} ({})", file.display()))
+    (name != OURS).then(|| {
+        format!(
+            "the system's loader is {name} ({}), which won't obey this file; \
+         install clmux in its place, or start programs with `clmux run`",
+            file.display()
+        )
+    })
 }
 
 /// False if there is nothing of that name, and an error if there is anything else.

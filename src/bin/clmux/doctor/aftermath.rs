@@ -4,7 +4,7 @@ use super::diagnosis::Entry;
 use super::findings::{Finding, Findings, detail};
 use super::registration;
 use super::trials::Inquiry;
-use super::watch::{Failure, Inside, Run};
+use super::watch::{Failure, Inside, Run, function};
 use crate::terminal::count;
 
 pub fn judge(inquiry: &Inquiry, run: &Run, findings: &mut Findings) {
@@ -54,7 +54,7 @@ fn stopped(inquiry: &Inquiry, run: &Run, inside: &Inside) -> Finding {
         Inside::Call { text, platform } => {
             let mut named =
                 diagnosis.platforms.iter().filter(|it| Some(it.name.as_str()) == platform);
-            let function = text.split('(').next().unwrap_or(text);
+            let function = function(text);
             let on = platform.map(|name| format!(", on the platform {name}")).unwrap_or_default();
             let fix = format!(
                 "check that call's arguments and the kernels queued before it; `clmux trace {}` shows more",
@@ -69,7 +69,9 @@ fn stopped(inquiry: &Inquiry, run: &Run, inside: &Inside) -> Finding {
         (Some(limit), _) => {
             format!("it hung {place}{of_driver}: no answer in {limit:.1} s, so it was ended")
         }
-        (None, Some(libc::SIGINT)) => format!("it was interrupted {place}{of_driver}"),
+        (None, signal) if run.was_interrupted || signal == Some(libc::SIGINT) => {
+            format!("it was interrupted {place}{of_driver}")
+        }
         (None, _) => format!("it died {place}{of_driver}, with {}", run.status),
     };
     let slow =

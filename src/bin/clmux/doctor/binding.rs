@@ -124,7 +124,24 @@ impl Binding {
             None if name.contains(".so") || name.ends_with(".dylib") => {
                 format!("{advice}, or run: clmux run PROGRAM")
             }
-            None => format!("{advice}, or run: {}", shell::clmux("run", &self.as_given)),
+            None => format!("{advice}, or run: clmux run {}", starting(&self.as_given)),
         }
     }
+}
+
+/// The words that start a program. `doctor` also takes files that a shell wouldn't find or run.
+pub fn starting(program: &Path) -> String {
+    let local = Path::new(".").join(program);
+    let is_option = program.as_os_str().as_encoded_bytes().starts_with(b"-");
+    if !is_option && which::which(program).is_ok() {
+        return shell::quote(program);
+    }
+    let interpreter = match loaders::shebang(program) {
+        _ if which::which(&local).is_ok() => Vec::new(),
+        words if words.is_empty() && program.extension().is_some_and(|it| it == "py") => {
+            vec!["python3".into()]
+        }
+        words => words,
+    };
+    interpreter.into_iter().chain([local.into()]).map(shell::quote).collect::<Vec<_>>().join(" ")
 }

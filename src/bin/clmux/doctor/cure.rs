@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 use super::diagnosis::Diagnosis;
 use super::findings::{Cure, Finding};
 use crate::terminal::{self, say};
-use crate::{Result, shell, user_file};
+use crate::{Result, shell, switch, user_file};
 
 /// Gives the diagnosis after the last cure. A cure that doesn't work is taken back.
 pub fn apply_all(examine: impl Fn() -> Result<Diagnosis>) -> Result<Diagnosis> {
@@ -25,6 +25,9 @@ pub fn apply_all(examine: impl Fn() -> Result<Diagnosis>) -> Result<Diagnosis> {
             match examine() {
                 Ok(after) if has_worked(&finding, &diagnosis, &after) => {
                     say(format_args!("  Done, and checked. To undo it: {}", undo(&cure)))?;
+                    if let Some(warning) = switch::foreign_loader_warning() {
+                        say(format_args!("  But {warning}."))?;
+                    }
                     diagnosis = after;
                 }
                 unchanged => {

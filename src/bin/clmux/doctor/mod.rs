@@ -43,7 +43,7 @@ use crate::arguments::DoctorOptions;
 use crate::outcome::{Outcome, Verdict};
 use crate::search::Search;
 use crate::survey::Survey;
-use crate::{Result, terminal};
+use crate::{Result, loaders, terminal};
 use diagnosis::{Diagnosis, Entry, Place};
 use host::Host;
 use program::Imitation;
@@ -53,10 +53,13 @@ use watch::Run;
 /// Whether OpenCL is healthy.
 pub fn doctor(options: &DoctorOptions) -> Result<bool> {
     let DoctorOptions { common, program, run, fix } = options;
-    let limit = common.timeout;
+    let limit = common.limit();
+    let run = run.strip_prefix(&["--".into()]).filter(|rest| !rest.is_empty()).unwrap_or(run);
     let diagnosis = if let Some(program) = run.first() {
-        let run = watch::watch(run, limit, common.json)?;
-        examine(Some(program.as_ref()), Some(run), limit)?
+        let run = watch::watch(run, common)?;
+        // The command may have removed its own file.
+        let program = Some(program.as_ref()).filter(|program| loaders::locate(program).is_ok());
+        examine(program, Some(run), limit)?
     } else if *fix {
         cure::apply_all(|| examine(program.as_deref(), None, limit))?
     } else {

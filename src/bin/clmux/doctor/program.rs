@@ -11,14 +11,14 @@ use std::time::Duration;
 use clmux::os::System;
 use tempfile::TempDir;
 
-use super::binding::Binding;
+use super::binding::{Binding, starting};
 use super::findings::Finding;
 use super::python;
+use crate::Result;
 use crate::conditions::Conditions;
 use crate::loaders::{self, Binary};
 use crate::probe::{self, Request};
 use crate::search::Search;
-use crate::{Result, shell};
 
 /// The search that a program would make, and what else was learnt about it.
 pub struct Imitation {
@@ -160,7 +160,9 @@ fn opaque(subject: &str, given: &Path, file: &Path, executable: &Path) -> Option
         ));
     }
     let name = executable.file_name().map(OsStr::display)?;
-    (file != executable && !python::is_interpreter(executable)).then(|| {
+    // pyenv's `python3` is itself a script.
+    let is_python = python::is_interpreter(executable) && loaders::shebang(executable).is_empty();
+    (file != executable && !is_python).then(|| {
         really_run(
             subject,
             given,
@@ -171,5 +173,5 @@ fn opaque(subject: &str, given: &Path, file: &Path, executable: &Path) -> Option
 
 fn really_run(subject: &str, program: &Path, cause: &str) -> Finding {
     Finding::new(subject, cause, "let doctor run it, and watch what happens inside")
-        .with_command(format!("clmux doctor --run {}", shell::quote(program)))
+        .with_command(format!("clmux doctor --run {}", starting(program)))
 }

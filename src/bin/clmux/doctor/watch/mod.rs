@@ -1,5 +1,6 @@
 //! `clmux doctor --run`: runs a command on clmux, and records what happens inside it.
 
+mod interrupts;
 mod transcript;
 
 use std::ffi::OsString;
@@ -8,18 +9,23 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::{fs, mem, thread};
 
+use interrupts::Interrupts;
 use serde::Serialize;
-pub use transcript::{Failure, Inside, Transcript};
+pub use transcript::{Failure, Inside, Transcript, function};
 
 use super::disk::expand;
+use crate::arguments::Options;
 use crate::probe::KERNEL_FACTOR;
+use crate::terminal::complain;
 use crate::{Result, run, shell};
 
 const MARK: &[u8] = b"clmux: ";
 /// How long to go on reading after the command has ended, if a process that it left holds the pipe.
 const LINGER: Duration = Duration::from_secs(2);
+/// How often a silent command is looked at.
+const TICK: Duration = Duration::from_millis(200);
 
 #[derive(Serialize)]
 pub struct Run {
@@ -28,6 +34,9 @@ pub struct Run {
     pub signal: Option<i32>,
     /// The limit that it ran into, after which we ended it.
     pub hung_after_seconds: Option<f64>,
+    /// Whether we ended it because Ctrl-C had not.
+    #[serde(skip)]
+    pub was_interrupted: bool,
     #[serde(flatten)]
     pub transcript: Transcript,
     #[serde(skip)]
@@ -39,14 +48,15 @@ enum Event {
     Ended(io::Result<ExitStatus>),
 }
 
-/// With `keeps_stdout`, the command's own output goes to standard error.
-pub fn watch(words: &[OsString], limit: Duration, keeps_stdout: bool) -> Result<Run> {
+/// With `--json`, the command's own output goes to standard error.
+pub fn watch(words: &[OsString], options: &Options) -> Result<Run> {
+    let limit = options.limit();
     let (reader, writer) = io::pipe()?;
     let mut command = run::on_clmux(words)?;
     run::warn_if_unreachable(&words[0]);
     // The log and the trace share one pipe, which keeps them in order and needs no disk space.
     command.env("CLMUX_LOG", "debug").env("CLMUX_TRACE", "calls").env_remove("CLMUX_TRACE_FILE");
-    if keeps_stdout {
+    if options.json {
         command.stdout(io::stderr());
     }
     let spawned = command.stderr(writer).spawn();
@@ -55,33 +65,55 @@ pub fn watch(words: &[OsString], limit: Duration, keeps_stdout: bool) -> Result<
     drop(command);
 
     // Ctrl-C is to end the command, after which we still say where it was.
-    // SAFETY: this installs no handler.
-    let usual = unsafe { libc::signal(libc::SIGINT, libc::SIG_IGN) };
+    let interrupts = Interrupts::catch();
     let (sender, events) = mpsc::sync_channel(1024);
     let (lines, id) = (sender.clone(), child.id());
     thread::spawn(move || separate(reader, &lines));
     thread::spawn(move || sender.send(Event::Ended(child.wait())));
 
     let (mut transcript, mut hung_after) = (Transcript::default(), None);
+    let (mut was_interrupted, mut has_told, mut heard) = (false, false, Instant::now());
     let status = loop {
-        // Outside OpenCL a program may take as long as it likes.
-        let allowed = match transcript.inside().filter(|_| hung_after.is_none()) {
-            Some(Inside::Library(_)) => limit,
-            Some(Inside::Call { .. }) => limit * KERNEL_FACTOR,
-            None => Duration::MAX,
-        };
-        match events.recv_timeout(allowed) {
-            Ok(Event::Line(line)) => transcript.read(&line),
+        match events.recv_timeout(TICK) {
+            Ok(Event::Line(line)) => {
+                transcript.read(&line);
+                interrupts.reset();
+                heard = Instant::now();
+                continue;
+            }
             Ok(Event::Ended(status)) => break status?,
-            Err(RecvTimeoutError::Timeout) => {
+            Err(RecvTimeoutError::Timeout) if hung_after.is_some() || was_interrupted => continue,
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(error) => return Err(error.into()),
+        }
+        // Outside OpenCL a program may take as long as it likes.
+        let Some(inside) = transcript.inside_a_live_process(has_ended) else { continue };
+        let allowed = match inside {
+            Inside::Library(_) => limit,
+            Inside::Call { .. } => limit * KERNEL_FACTOR,
+        };
+        // Python, for one, acts on Ctrl-C only once the call has returned.
+        was_interrupted = interrupts.count() >= 2;
+        match inside {
+            _ if was_interrupted => kill_with_descendants(id),
+            _ if heard.elapsed() < allowed => {}
+            // A long kernel looks just like a hang, so only the user can set a limit for it.
+            Inside::Call { text, .. } if options.timeout.is_none() => {
+                if !mem::replace(&mut has_told, true) {
+                    let (function, seconds) = (function(text), allowed.as_secs());
+                    complain(format_args!(
+                        "the command has been in {function} for {seconds} s; \
+                         if it hangs, press Ctrl-C, twice if need be"
+                    ));
+                }
+            }
+            _ => {
                 hung_after = Some(allowed);
                 kill_with_descendants(id);
             }
-            Err(error) => return Err(error.into()),
         }
     };
-    // SAFETY: this is the setting that we had before.
-    unsafe { libc::signal(libc::SIGINT, usual) };
+    drop(interrupts);
     let ended = Instant::now();
     while let Ok(Event::Line(line)) = events.recv_timeout(LINGER)
         && ended.elapsed() < limit
@@ -93,6 +125,7 @@ pub fn watch(words: &[OsString], limit: Duration, keeps_stdout: bool) -> Result<
         exit_status: status.code(),
         signal: status.signal(),
         hung_after_seconds: hung_after.map(|limit| limit.as_secs_f64()),
+        was_interrupted,
         transcript,
         status,
     })
@@ -108,8 +141,9 @@ fn separate(mut pipe: PipeReader, lines: &SyncSender<Event>) {
         pending.extend(&buffer[..length]);
         let mut incomplete = Vec::new();
         for piece in pending.split_inclusive(|&byte| byte == b'\n') {
-            let (its, ours) =
-                piece.split_at(memchr::memmem::find(piece, MARK).unwrap_or(piece.len()));
+            let start = memchr::memmem::find_iter(piece, MARK)
+                .find(|start| transcript::is_from_the_library(&piece[start + MARK.len()..]));
+            let (its, ours) = piece.split_at(start.unwrap_or(piece.len()));
             let _ = io::stderr().write_all(its);
             match ours.strip_suffix(b"\n") {
                 Some(line) => drop(
@@ -120,6 +154,12 @@ fn separate(mut pipe: PipeReader, lines: &SyncSender<Event>) {
         }
         pending = incomplete;
     }
+}
+
+fn has_ended(id: libc::pid_t) -> bool {
+    // SAFETY: takes no pointer, and sends no signal.
+    let status = unsafe { libc::kill(id, 0) };
+    status != 0 && io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
 }
 
 /// The command shares our process group, so that it can use the terminal. Where `/proc` lists a

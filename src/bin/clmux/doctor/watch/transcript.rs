@@ -139,13 +139,45 @@ impl Transcript {
 
     /// The latest call that hasn't returned, or else the library that is being started.
     pub fn inside(&self) -> Option<Inside<'_>> {
-        let latest = self.unfinished.values().flatten().max_by_key(|call| call.number);
+        self.inside_a_live_process(|_| false)
+    }
+
+    /// The same, without the calls that a script's earlier programs were in when they ended.
+    pub fn inside_a_live_process(&self, has_ended: impl Fn(i32) -> bool) -> Option<Inside<'_>> {
+        let process = |thread: &str| thread.strip_prefix('[')?.split_once('.')?.0.parse().ok();
+        let live =
+            self.unfinished.iter().filter(|(thread, _)| !process(thread).is_some_and(&has_ended));
+        let latest = live.flat_map(|(_, calls)| calls).max_by_key(|call| call.number);
         let call = latest.map(|call| Inside::Call {
             text: &call.text,
             platform: call.platform.and_then(|index| self.platforms.get(index)).map(String::as_str),
         });
         self.starting.as_deref().map(Inside::Library).or(call)
     }
+}
+
+/// Whether the library wrote what follows a `clmux: `. A program may print that too, as in a path.
+pub fn is_from_the_library(text: &[u8]) -> bool {
+    const LOGGED: [&str; 10] = [
+        "opening ",
+        "asking ",
+        "clmux ",
+        "folder ",
+        "driver ",
+        "layer ",
+        "platform ",
+        "device ",
+        "note: ",
+        "no platform was found",
+    ];
+    let time = text.iter().take_while(|&&byte| byte.is_ascii_digit() || byte == b'.').count();
+    (time > 0 && text[time..].starts_with(b" ["))
+        || LOGGED.iter().any(|start| text.starts_with(start.as_bytes()))
+}
+
+/// The function that a traced call is to.
+pub fn function(call: &str) -> &str {
+    call.split_once('(').map_or(call, |(function, _)| function)
 }
 
 /// The addresses in a traced call. Numbers too small to be addresses are flags or sizes.
