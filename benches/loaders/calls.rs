@@ -85,8 +85,14 @@ impl Case {
 
     fn instructions(&self, loader: &Loader) -> Costs {
         let sandbox = Sandbox::new();
-        let callgrind =
-            ["valgrind", "--tool=callgrind", "--combine-dumps=yes", "--callgrind-out-file=counts"];
+        // By itself valgrind maps libraries low, where a direct driver's integer handles can be.
+        let callgrind = [
+            "valgrind",
+            "--aspace-minaddr=0x100000000",
+            "--tool=callgrind",
+            "--combine-dumps=yes",
+            "--callgrind-out-file=counts",
+        ];
         self.run(loader, &sandbox, &callgrind, &["count".into()])?;
         let counts = fs::read_to_string(sandbox.path("counts")).unwrap();
         let dump = |text: &str| {

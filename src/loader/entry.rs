@@ -16,6 +16,8 @@ unsafe impl Route for Starting {
     #[inline(always)]
     unsafe fn target(slot: Slot, handle: usize) -> Function {
         match answered_by_loader(slot) {
+            // This one does nothing, and needs no driver for that.
+            Some(answer) if slot == Slot::clUnloadCompiler => *diversion(slot).unwrap_or(&answer),
             Some(answer) => start().and(diversion(slot)).copied().unwrap_or(answer),
             // SAFETY: the caller's contract.
             None => unsafe { to_driver(slot, handle) },

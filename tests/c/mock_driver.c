@@ -278,7 +278,7 @@ const char *loader_variable = "OCL_ICD_VENDORS";
 #endif
 
 /* Newer Adreno exports this, and has it in the slot after OpenCL 3.0's last. */
-cl_int qCLDrvAPI_clCreateBufferFromImageQCOM(void) { abort(); }
+cl_int qCLDrvAPI_clCreateBufferFromImageQCOM(void) { return id; }
 
 /* Replaces each function by a jump to it. */
 static void generate(void **slots) {

@@ -71,6 +71,14 @@ fn lookup_never_gives_the_icd_hooks() {
 }
 
 #[test]
+fn lookup_asks_only_the_drivers_with_the_name_s_suffix_or_with_none() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("a", "id=1 extension=clOneELSE");
+    sandbox.driver("b", "id=2 extension=clTwoELSE fault=no_suffix");
+    assert_eq!(sandbox.probe("extension:clOneELSE extension:clTwoELSE").lines(), ["NULL", "2"]);
+}
+
+#[test]
 fn lookup_works_on_a_driver_of_opencl_1_1() {
     let sandbox = Sandbox::new();
     sandbox.driver("a", "id=4 version=1.1 length=89 end=unmapped extension=clOldMOCK");

@@ -153,6 +153,11 @@ cases! {
     table_is_shorter_than_its_version_and_ends_in_data: ends("3.1", 149, "data");
     table_ends_in_a_pointer_to_the_heap: ends("1.2", 123, "heap");
     table_goes_on_with_the_vendor_s_functions: ends("3.0", 149, "vendor");
+    within_the_version_a_function_may_have_any_name: {
+        let sandbox = beside_good("version=3.1 length=149 end=vendor");
+        let step = format!("call:clGetKernelSuggestedLocalWorkSize:{}", index_of(&sandbox, "odd"));
+        assert!(sandbox.probe(&step).lines()[0] != "-59");
+    };
     every_slot_bound_to_the_loader: has_only("bound -DEXPORTS=31", |_| true);
     bound_with_the_older_hash_table: has_only("bound -DEXPORTS=31 -Wl,--hash-style=sysv", |_| true);
     junk_in_one_slot_costs_only_that: has_only("version=1.1 marker=123", |index| index != 123);
