@@ -4,6 +4,7 @@
  *                kind=icd2 | direct (integer platform and device handles, no tables)
  *                | adreno (direct, with an ICD entry point that lies) | lazy (starts in its lookup)
  *                extension=NAME   a function that its lookups know
+ *                custom           the other devices are custom ones, which "all" leaves out
  *                one_device       a context takes no more than that, as in clvk
  *                differs          each ICD 2 platform has a clFlush of its own, which adds its index
  *                object=integer | wide | counter    what a direct driver's other handles are: two
@@ -16,6 +17,7 @@
  *                marker=SLOT      that slot, by its number, holds -1
  *                bound            filled with the exported names, which a loader's then capture
  *                alias            clRetainDeviceEXT's slot holds the loader's clRetainDevice
+ *                unmeant          clFlush's slot holds the loader's clFlush, and it has none of its own
  *                generated=mapped | hidden | static    its slots point at code made at run time: in
  *                                 new pages, in pages that can't be read, or in its own data
  *                old_loaders      an ICD 2 driver's own table works, as loaders of ICD 1 need
@@ -86,7 +88,7 @@ static void *device_handle(int p, int d) {
 }
 
 static cl_device_type device_type(int d) {
-    return d < gpus ? CL_DEVICE_TYPE_GPU : d < gpus + cpus ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_ACCELERATOR;
+    return d < gpus ? CL_DEVICE_TYPE_GPU : d < gpus + cpus ? CL_DEVICE_TYPE_CPU : HAS("custom") ? CL_DEVICE_TYPE_CUSTOM : CL_DEVICE_TYPE_ACCELERATOR;
 }
 
 static int platform_index(const void *handle) {
@@ -148,6 +150,7 @@ static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_ui
 #endif
     if (IS("when", "devices") && platforms_status) abort();
     if (IS("fault", "devices_error")) return CL_OUT_OF_HOST_MEMORY;
+    if (type == CL_DEVICE_TYPE_ALL) type &= ~CL_DEVICE_TYPE_CUSTOM;
     cl_uint count = 0;
     for (int d = 0; d < device_count; d++)
         if (type & (device_type(d) | (d ? 0 : CL_DEVICE_TYPE_DEFAULT))) {
@@ -189,6 +192,13 @@ static cl_int create_sub_devices(cl_device_id device, const cl_device_partition_
 static cl_context create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices, error_callback notify, void *data, cl_int *status) {
     if (HAS("one_device") && count > 1) return *status = CL_INVALID_DEVICE, NULL;
     return recording_clCreateContext(properties, count, devices, notify, data, status);
+}
+
+static cl_context create_context_from_type(const cl_context_properties *properties, cl_device_type type, error_callback notify, void *data, cl_int *status) {
+    if (platform_count == 1) return recording_clCreateContextFromType(properties, type, notify, data, status);
+    /* Of several platforms, it takes the one that is named, or else the first. */
+    while (properties && *properties && *properties != CL_CONTEXT_PLATFORM) properties += 2;
+    return *status = id + (properties && *properties ? platform_index((void *)properties[1]) : 0), NULL;
 }
 
 static cl_int flush_on_second_platform(cl_command_queue queue) { return id + 1; }
@@ -342,6 +352,7 @@ __attribute__((constructor)) static void load(void) {
     functions[SLOT_clGetDeviceInfo] = get_device_info;
     functions[SLOT_clGetCommandQueueInfo] = get_queue_info;
     functions[SLOT_clCreateContext] = create_context;
+    functions[SLOT_clCreateContextFromType] = create_context_from_type;
     functions[SLOT_clCreateSubDevices] = create_sub_devices;
     functions[SLOT_clGetExtensionFunctionAddress] = look_up;
     functions[SLOT_clGetExtensionFunctionAddressForPlatform] = look_up_for_platform;
@@ -363,6 +374,7 @@ __attribute__((constructor)) static void load(void) {
 #endif
     if (HAS("alias")) slots[SLOT_clRetainDeviceEXT] = dlsym(RTLD_DEFAULT, "clRetainDevice");
     if (HAS("generated")) generate(slots);
+    if (HAS("unmeant")) slots[SLOT_clFlush] = dlsym(RTLD_DEFAULT, "clFlush");
     if (HAS("marker")) slots[NUMBER("marker", 0)] = (void *)-1;
     if (IS("kind", "icd2")) {
         /* An ICD 2 driver's own table is only for old loaders. */

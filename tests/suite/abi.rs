@@ -104,6 +104,18 @@ fn types_and_constants_are_those_of_the_khronos_headers() {
 
 #[test]
 fn says_who_it_is() {
-    let lines = Sandbox::new().probe("info:1 info:2 info:3 info:3:5 info:3:6 info:9").lines();
-    assert_eq!(lines, ["OpenCL 3.1", env!("CARGO_PKG_VERSION"), "clmux", "-30", "clmux", "-30"]);
+    let lines =
+        Sandbox::new().probe("info:4 info:1 info:2 info:3 info:3:5 info:3:6 info:9").lines();
+    assert_eq!(
+        lines,
+        [
+            "The clmux project",
+            "OpenCL 3.1",
+            env!("CARGO_PKG_VERSION"),
+            "clmux",
+            "-30",
+            "clmux",
+            "-30"
+        ]
+    );
 }

@@ -26,7 +26,7 @@ cases! {
     null_platform_is_the_first: in_order("default devices:null:4 unload", &["a", "a-gpu0 a-gpu1", "0 1"]);
     default_platform_can_be_chosen:
         expect(&[("OCL_ICD_DEFAULT_PLATFORM", "1")], "platforms default from_type:none", &["b a", "a", "1"]);
-    default_platform_out_of_range: expect(&[("OCL_ICD_DEFAULT_PLATFORM", "7")], "from_type:none", &["2"]);
+    default_platform_out_of_range: expect(&[("OCL_ICD_DEFAULT_PLATFORM", "2")], "from_type:none", &["2"]);
     default_platform_not_a_number: expect(&[("OCL_ICD_DEFAULT_PLATFORM", "-x")], "from_type:none", &["2"]);
     unused_tail_of_the_list_is_untouched: in_order("ids:8 ids:1", &["2, wrote 2", "2, wrote 1"]);
     platform_list_checks_its_arguments: in_order("ids:0 ids:nowhere", &["-30", "-30"]);
@@ -142,4 +142,12 @@ fn pocl_with_a_gpu_comes_before_a_cpu() {
     sandbox.driver("intel", "cpus=2");
     sandbox.driver("pocl", "suffix=POCL gpus=1");
     assert_eq!(sandbox.platforms(), "pocl intel");
+}
+
+#[test]
+fn a_driver_with_several_platforms_is_told_which_is_the_default() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("a", "id=5 platforms=2");
+    let run = sandbox.probe("from_type:none from_type:other from_type:0");
+    assert_eq!(run.env("OCL_ICD_DEFAULT_PLATFORM", "1").lines(), ["6", "6", "5"]);
 }

@@ -60,3 +60,10 @@ fn a_driver_that_takes_one_device_for_each_context_still_makes_one_from_a_type()
     sandbox.driver("clvk", "id=4 gpus=2 one_device");
     assert_eq!(sandbox.probe("from_type:0").env("CLMUX_DEVICES", "gpu").lines(), ["4"]);
 }
+
+#[test]
+fn custom_devices_can_be_chosen() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("a", "others=1 custom");
+    assert_eq!(sandbox.probe("devices:0:16").env("CLMUX_DEVICES", "custom").lines(), ["a-other1"]);
+}

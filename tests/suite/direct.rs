@@ -99,3 +99,19 @@ fn the_device_filter_covers_it() {
         .lines();
     assert_eq!(lines, ["direct-cpu1", "1"]);
 }
+
+/// A phone's own loader is no ICD, but the platforms that it lists are those of one.
+#[test]
+fn the_report_tells_each_platform_s_kind() {
+    let sandbox = with(Some("kind=icd2"));
+    sandbox.driver("behind", "fault=hidden_entry -DEXPORTS=31 -Wl,-Bsymbolic");
+    let report = sandbox.report();
+    for line in [
+        "0: direct (direct, default)",
+        "1: behind (ICD 1)",
+        "2: icd (ICD 2)",
+        "(OCL_ICD_VENDORS): 3 files",
+    ] {
+        assert!(report.contains(line), "no {line:?} in:\n{report}");
+    }
+}

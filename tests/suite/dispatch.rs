@@ -44,6 +44,7 @@ cases! {
         verify(&[&format!("{DIRECT} object={object}")]);
     };
     direct_with_integer_objects_beside_an_icd: verify(&[&format!("{DIRECT} object=integer"), ""]);
+    integer_objects_after_an_icd_s_objects: verify(&["", &format!("{DIRECT} object=integer")]);
     direct_beside_all_kinds: verify(&["tables=2", "kind=icd2", DIRECT, "tables=heap empty=clFlush"]);
 }
 

@@ -160,6 +160,7 @@ cases! {
     };
     every_slot_bound_to_the_loader: has_only("bound -DEXPORTS=31", |_| true);
     bound_with_the_older_hash_table: has_only("bound -DEXPORTS=31 -Wl,--hash-style=sysv", |_| true);
+    a_slot_that_only_leads_back: has_only("unmeant", |index| index != slot("clFlush"));
     junk_in_one_slot_costs_only_that: has_only("version=1.1 marker=123", |index| index != 123);
     stripped_and_without_unwind_tables: has_only("version=1.1 -fno-asynchronous-unwind-tables -fno-unwind-tables -s", |_| true);
     generated_code: has_only("version=1.1 generated=mapped", |_| true);
