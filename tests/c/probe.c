@@ -7,10 +7,10 @@
  *   devices:P:TYPE       their names            report            clmuxGetReport's text
  *   call:FUNCTION:P      on an object of P      each:P            every routed export, a line each
  *   verify:P             how many routed exports pass all arguments on and the result back
- *   from_type:P[:TYPE]   clCreateContextFromType; P may also be "none", "other" or "wild"
+ *   from_type:P[:TYPE]   clCreateContextFromType; P may also be "none", "other", "wild" or "unmapped"
  *   gl:P                 clGetGLContextInfoKHR, likewise
  *   context:D:P          clCreateContext on D's device with P as the property; D may be "null",
- *                        "none", or "shared" for Apple's GL sharing
+ *                        "none", "unlisted" for a count with no list, or "shared" for Apple's GL sharing
  *   wait:COUNT:P         clWaitForEvents; P may be "none"
  *   extension:NAME[:P]   looks a function up and calls it       found:NAME[:P]   only looks it up
  *   info:QUERY[:SIZE]    clGetICDLoaderInfoOCLICD               unload           clUnloadCompiler
@@ -45,6 +45,7 @@ static cl_platform_id platform_at(const char *index) {
     static void *wild[4];
     if (is(index, "null")) return NULL;
     if (is(index, "wild")) return (cl_platform_id)wild;
+    if (is(index, "unmapped")) return (cl_platform_id)0x10008;
     if (*index == 'f') return foreign_platform(atoi(index + 1));
     clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
     if ((cl_uint)atoi(index) >= platform_count) printf("no platform %s\n", index), exit(1);
@@ -193,10 +194,10 @@ static void step(const char *verb, const char *a, const char *b, const char *c) 
         status = found(properties_for(a), CL_DEVICES_FOR_GL_CONTEXT_KHR, 0, NULL, NULL);
         printf("%d", exported && exported(properties_for(a), CL_DEVICES_FOR_GL_CONTEXT_KHR, 0, NULL, NULL) != status ? -9997 : status);
     } else if (is(verb, "context")) {
-        int has_device = !is(a, "none") && !is(a, "shared");
+        int has_device = !is(a, "none") && !is(a, "shared") && !is(a, "unlisted");
         cl_device_id device = has_device ? control_at(a)->device : NULL;
         const cl_context_properties share_group[] = {0x10000000, 1, 0};
-        clCreateContext(is(a, "shared") ? share_group : properties_for(b), has_device, has_device ? &device : NULL, NULL, NULL, &status);
+        clCreateContext(is(a, "shared") ? share_group : properties_for(b), has_device || is(a, "unlisted"), has_device ? &device : NULL, NULL, NULL, &status);
         printf("%d", status);
     } else if (is(verb, "wait")) {
         printf("%d", clWaitForEvents(atoi(a), is(b, "none") ? NULL : (cl_event *)&control_at(b)->object));

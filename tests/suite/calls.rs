@@ -34,9 +34,9 @@ cases! {
     context_from_type_without_properties: in_order("from_type:none", &["1"]);
     context_from_type_without_a_platform: in_order("from_type:other", &["1"]);
     context_from_type_on_the_null_platform: in_order("from_type:null", &["-32"]);
-    context_from_type_on_an_unknown_platform: in_order("from_type:wild", &["-32"]);
+    context_from_type_on_an_unknown_platform: in_order("from_type:wild from_type:unmapped", &["-32", "-32"]);
     context_follows_its_first_device: in_order("context:1:none context:1:0 context:0:wild", &["2", "2", "1"]);
-    context_without_devices: in_order("context:none:0 context:shared", &["-30", "-30"]);
+    context_without_devices: in_order("context:none:0 context:unlisted:0 context:shared", &["-30"; 3]);
     context_on_a_null_device: in_order("context:null:0", &["-33"]);
     gl_info_follows_the_property: in_order("gl:1 gl:other gl:none", &["2", "1", "1"]);
     gl_info_on_a_bad_platform: in_order("gl:null gl:wild", &["-32", "-32"]);

@@ -35,6 +35,8 @@ cases! {
     queues_with_invalid_properties_are_refused:
         alone_and_beside("queue:0:0x1094:16 queue:0:0x1093:4 queue:0:0x1093:8 queue:0:0x7777:1", &["-30"; 4]);
     sub_devices_may_be_integers: alone_and_beside("divide:0:0x1027f01 divide:0:7 divide:0:heap", &["1", "1", "1"]);
+    a_device_may_be_a_wide_integer_after_an_icd_s:
+        assert_eq!(with(Some("")).probe("divide:1:heap divide:0:-2").lines(), ["2", "1"]);
     an_address_follows_whoever_reuses_it: assert_eq!(
         with(Some("")).probe("divide:0:heap divide:1:heap divide:0:heap divide:1:heap").lines(),
         ["1", "2", "1", "2"],

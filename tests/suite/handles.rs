@@ -71,8 +71,13 @@ fn a_driver_that_only_the_other_loader_could_call_is_looked_for() {
 
 #[test]
 fn they_load_no_driver_of_ours() {
-    let (_sandbox, run) = with(old_loader(), "", "chatty", "call:clFinish:f0 call:clFlush:null");
-    assert_eq!(run.lines()[..3], ["4", "-36", "ours: load"]);
+    let (_sandbox, run) = with(
+        old_loader(),
+        "empty=clFlush",
+        "chatty",
+        "call:clFinish:f0 call:clFlush:f0 call:clFlush:null",
+    );
+    assert_eq!(run.lines()[..4], ["4", "-59", "-36", "ours: load"]);
 }
 
 #[test]

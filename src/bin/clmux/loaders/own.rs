@@ -30,7 +30,8 @@ impl OwnLibrary {
         });
         let found = found.ok_or_else(|| {
             let folders = folders.map(|folder| folder.display().to_string()).join(", ");
-            format!("clmux's {name} is in none of {folders}; install clmux again")
+            let cure = "install a package of clmux, or run `make install` in its source folder";
+            format!("clmux's {name} is in none of {folders}; {cure}")
         })?;
         // The library must be as safe as the command. With that in /tmp/mine, anyone can make /tmp/lib.
         if let Err(why) = trust::check_for(&command, &found.file)
