@@ -44,10 +44,10 @@ pub fn diversion(slot: Slot) -> Option<&'static Function> {
     unsafe { DIVERSIONS[slot].load(Ordering::Acquire).as_ref() }
 }
 
-/// Where a call of the program goes: by a shortcut, or else to a layer, or else along `R`.
-/// A call that has no handle to follow always goes along `R`.
+/// Where a call of the program goes: by a shortcut, or else to a layer, or else by the fallback route `R`.
+/// A call that has no handle to follow always takes the fallback.
 ///
-/// This is no [`Route`], because the compiler takes a trait's methods to be callable from other
+/// This is a plain function and not a [`Route`], because the compiler takes a trait's methods to be callable from other
 /// crates, and would spend an instruction on finding the shortcuts.
 #[inline(always)]
 pub(crate) unsafe fn gate<R: Route>(slot: Slot, handle: usize) -> Function {

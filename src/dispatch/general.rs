@@ -39,7 +39,7 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Opti
     let known_integer = has_direct.then(|| known(handle, CLOSED)).flatten();
     // SAFETY: the caller's contract. With only ICDs, a handle is an address.
     let table = unsafe {
-        if known_integer.is_some() {
+        if known_integer.is_some() || (has_direct && !memory::may_be_mapped(handle)) {
             None
         } else if platforms.is_some() && !has_direct && handle >= LOWEST_ADDRESS {
             Some((handle as *const usize).read_unaligned())
@@ -63,7 +63,8 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Opti
                 return Some(refusal::invalid_handle(slot));
             };
             // While a driver is being asked, it is not known yet whether its handles are addresses.
-            match asked.is_none().then(|| keep(&finding, slot, key, gate)).flatten() {
+            // SAFETY: the finding was just made for these.
+            match asked.is_none().then(|| unsafe { keep(&finding, slot, key, gate) }).flatten() {
                 Some(shortcut) => shortcut,
                 None => return finding.function,
             }
@@ -87,7 +88,14 @@ fn gate(slot: Slot, has_direct: bool) -> usize {
     }
 }
 
-fn keep(finding: &Finding, slot: Slot, key: usize, gate: usize) -> Option<&'static Shortcut> {
+/// # Safety
+/// The finding is for this slot and key, and the gate is for this slot.
+unsafe fn keep(
+    finding: &Finding,
+    slot: Slot,
+    key: usize,
+    gate: usize,
+) -> Option<&'static Shortcut> {
     static PASSING: AtomicUsize = AtomicUsize::new(0);
     let count_one = |count| (count < MAX_PASSING).then_some(count + 1);
     let (function, place) = finding.function.zip(finding.place)?;
@@ -98,7 +106,7 @@ fn keep(finding: &Finding, slot: Slot, key: usize, gate: usize) -> Option<&'stat
         Place::Slot(address) => address as *const Function,
         Place::Fixed => place_of(function),
     };
-    // SAFETY: `examine` has found this for every handle with the key.
+    // SAFETY: as above.
     let shortcut = unsafe { Shortcut::new(gate, key, function) };
     Some(KNOWN.get_or_insert([key, slot as usize, gate], shortcut))
 }

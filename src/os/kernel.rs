@@ -21,6 +21,15 @@ pub(super) fn is_readable(address: usize) -> Option<bool> {
     }
 }
 
+pub(super) fn may_be_mapped(address: usize) -> bool {
+    // SAFETY: the kernel checks the address, and writes one byte for the one page.
+    let result = unsafe {
+        let page = address & !(libc::sysconf(libc::_SC_PAGESIZE) as usize - 1);
+        libc::syscall(libc::SYS_mincore, page, 1_usize, &mut 0_u8)
+    };
+    result == 0 || io::Error::last_os_error().raw_os_error() != Some(libc::ENOMEM)
+}
+
 pub(super) fn is_executable(address: usize) -> Option<bool> {
     for line in BufReader::new(File::open("/proc/self/maps").ok()?).split(b'\n') {
         let (range, is_executable) = mapping(&String::from_utf8_lossy(&line.ok()?))?;

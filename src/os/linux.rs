@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-pub(super) use super::kernel::{is_executable, is_readable};
+pub(super) use super::kernel::{is_executable, is_readable, may_be_mapped};
 use super::systems::System;
 
 pub const SYSTEM: System = System::Linux;

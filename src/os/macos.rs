@@ -72,3 +72,8 @@ pub(super) fn is_readable(address: usize) -> Option<bool> {
 pub(super) fn is_executable(address: usize) -> Option<bool> {
     allows(address, libc::VM_PROT_EXECUTE)
 }
+
+/// Here `is_readable` is just as quiet, so this adds nothing.
+pub(super) fn may_be_mapped(_: usize) -> bool {
+    true
+}

@@ -47,6 +47,11 @@ pub fn may_be_readable(address: usize) -> bool {
     address >= LOWEST_ADDRESS && keeping_errno(|| system::is_readable(address)) != Some(false)
 }
 
+/// For a value that may well be no address: valgrind reports it when that is tested for reading.
+pub fn may_be_mapped(address: usize) -> bool {
+    keeping_errno(|| system::may_be_mapped(address))
+}
+
 /// Whether the processor may run what is at this address, if the system will say. This is slow.
 pub fn is_executable(address: usize) -> Option<bool> {
     undisturbed(|| system::is_executable(address))

@@ -106,3 +106,17 @@ fn the_report_is_right_where_the_c_library_speaks_another_language() {
         assert!(text.contains(expected), "no {expected:?} in:\n{text}");
     }
 }
+
+/// The suite's own run under valgrind can't show this, since it lets broken drivers be tested.
+#[test]
+fn valgrind_says_nothing_about_integer_handles() {
+    build::provide(&["packages", "valgrind"]);
+    let sandbox = drivers("");
+    sandbox.driver("direct", &format!("id=3 gpus=1 {}", crate::dispatch::DIRECT));
+    let run = Run::new("valgrind").heavy().args(["--quiet", "--error-exitcode=9"]);
+    let run = sandbox.enter(run).arg(build::client("tests/c/probe.c", &[]));
+    assert_eq!(
+        run.args(["devices:0:4", "call:clFinish:0", "call:clFinish:1"]).lines(),
+        ["direct-gpu0", "3", "1"]
+    );
+}

@@ -7,7 +7,9 @@ print(clmux.report())
 """
 
 import ctypes
+import os
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from clmux._loaded import loaded_libraries
@@ -25,6 +27,9 @@ def report() -> str:
 
     It loads the drivers if no OpenCL call has yet. The text is for people, and may change.
     """
+    # Importing pyopencl sets this, and pip's PoCL is found by it. The search happens only once.
+    if (pyopencl := find_spec("pyopencl")) and pyopencl.origin:
+        os.environ.setdefault("PYOPENCL_HOME", str(Path(pyopencl.origin).parent))
     look_up = _library.clGetExtensionFunctionAddress
     look_up.argtypes, look_up.restype = [ctypes.c_char_p], _GetReport
     get_report = look_up(b"clmuxGetReport")
@@ -43,7 +48,8 @@ def _is_clmux(library: Path) -> bool:
 
 def _choose_library() -> Path:
     """A module keeps the loader that it had when it was imported."""
-    loaders = [path for path in loaded_libraries() if path.name.startswith("libOpenCL")]
+    names = ("libOpenCL.", "libOpenCL-")
+    loaders = [path for path in loaded_libraries() if path.name.startswith(names)]
     if not loaders:
         return Path(__file__).absolute().with_name(_FILE_NAME)
     # Under `clmux run`, the first loader answers even for a module that brings its own.

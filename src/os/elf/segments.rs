@@ -44,21 +44,29 @@ impl<'a> Segments<'a> {
 
     pub fn constants(&self) -> impl Iterator<Item = &'a [u8]> {
         let spans = self.spans(PT_LOAD, |flags| flags & (PF_R | PF_W) == PF_R);
-        spans.filter_map(|span| self.integers(span.start, span.len()))
+        // SAFETY: these segments are read-only.
+        spans.filter_map(|span| unsafe { self.integers(span.start, span.len()) })
     }
 
     /// The first segment of this kind.
-    pub fn contents<T: Integers>(&self, kind: u32) -> Option<&'a [T]> {
+    ///
+    /// # Safety
+    /// As for [`Self::integers`].
+    pub unsafe fn contents<T: Integers>(&self, kind: u32) -> Option<&'a [T]> {
         let span = self.spans(kind, |_| true).next()?;
-        self.integers(span.start, span.len() / size_of::<T>())
+        // SAFETY: as above.
+        unsafe { self.integers(span.start, span.len() / size_of::<T>()) }
     }
 
     /// An array in the image, if it is aligned and all of it can be read.
-    pub fn integers<T: Integers>(&self, start: usize, count: usize) -> Option<&'a [T]> {
+    ///
+    /// # Safety
+    /// Nothing writes there once the image is loaded, as holds for the linker's own tables.
+    pub unsafe fn integers<T: Integers>(&self, start: usize, count: usize) -> Option<&'a [T]> {
         let end = start.checked_add(count.checked_mul(size_of::<T>())?)?;
         let mut readable = self.spans(PT_LOAD, |flags| flags & PF_R != 0);
         let is_mapped = readable.any(|span| span.start <= start && end <= span.end);
-        // SAFETY: as just checked. Only tables that never change after loading are asked for.
+        // SAFETY: as just checked, and as above.
         (is_mapped && start.is_multiple_of(align_of::<T>()))
             .then(|| unsafe { slice::from_raw_parts(start as _, count) })
     }

@@ -1,4 +1,6 @@
 //! The dynamic symbols of a loaded ELF image.
+//!
+//! The `unsafe` blocks here only read the linker's own tables, which never change after loading.
 
 use std::ffi::CStr;
 
@@ -57,7 +59,7 @@ pub fn functions(image: Segments<'_>) -> impl Iterator<Item = Symbol<'_>> {
 }
 
 fn tables<'a>(image: &Segments<'a>) -> Option<(&'a [Entry], &'a [u8])> {
-    let dynamic = image.contents::<[usize; 2]>(PT_DYNAMIC)?;
+    let dynamic = unsafe { image.contents::<[usize; 2]>(PT_DYNAMIC) }?;
     let value = |wanted| {
         let mut entries = dynamic.iter().take_while(|[tag, _]| *tag != 0);
         entries.find(|[tag, _]| *tag == wanted).map(|&[_, value]| value)
@@ -67,21 +69,24 @@ fn tables<'a>(image: &Segments<'a>) -> Option<(&'a [Entry], &'a [u8])> {
         |tag| value(tag).map(|it| if image.contain(it) { it } else { image.base.wrapping_add(it) });
     // Only the hash tables tell how many symbols there are.
     let count = match address(DT_HASH) {
-        Some(table) => image.integers::<u32>(table, 2)?[1] as usize,
+        Some(table) => unsafe { image.integers::<u32>(table, 2) }?[1] as usize,
         None => count_by_gnu_hash(image, address(DT_GNU_HASH)?)?,
     };
-    let entries = image.integers(address(DT_SYMTAB)?, count)?;
-    Some((entries, image.integers(address(DT_STRTAB)?, value(DT_STRSZ)?)?))
+    let entries = unsafe { image.integers(address(DT_SYMTAB)?, count) }?;
+    Some((entries, unsafe { image.integers(address(DT_STRTAB)?, value(DT_STRSZ)?) }?))
 }
 
 /// The last symbol ends the chain that starts latest. A chain ends at an odd value.
 fn count_by_gnu_hash(image: &Segments, table: usize) -> Option<usize> {
-    let header = image.integers::<u32>(table, 4)?;
+    let header = unsafe { image.integers::<u32>(table, 4) }?;
     let [bucket_count, first_hashed, filter_words] = [0, 1, 2].map(|index| header[index] as usize);
     let buckets = table + size_of_val(header) + filter_words * size_of::<usize>();
-    let latest = *image.integers::<u32>(buckets, bucket_count)?.iter().max()? as usize;
+    let latest = *unsafe { image.integers::<u32>(buckets, bucket_count) }?.iter().max()? as usize;
     let mut last = latest.checked_sub(first_hashed)?;
-    while image.integers::<u32>(buckets + (bucket_count + last) * size_of::<u32>(), 1)?[0] & 1 == 0
+    while unsafe { image.integers::<u32>(buckets + (bucket_count + last) * size_of::<u32>(), 1) }?
+        [0]
+        & 1
+        == 0
     {
         last += 1;
     }

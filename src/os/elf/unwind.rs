@@ -1,4 +1,6 @@
 //! Where an image's functions start and end, by its unwind table. Stripping leaves that table in.
+//!
+//! The `unsafe` blocks here only read the linker's own tables, which never change after loading.
 
 use super::segments::Segments;
 
@@ -9,7 +11,7 @@ const SORTED_INDEX: i32 = i32::from_ne_bytes([1, 0x1B, 0x03, 0x3B]);
 
 /// `None` for an address that the table says nothing about: some code has no entry.
 pub fn starts_function(image: &Segments, address: usize) -> Option<bool> {
-    let header = image.contents::<i32>(PT_GNU_EH_FRAME)?;
+    let header = unsafe { image.contents::<i32>(PT_GNU_EH_FRAME) }?;
     let [SORTED_INDEX, _, count, index @ ..] = header else { return None };
     let index = index.as_chunks::<2>().0.get(..*count as usize)?;
     let origin = header.as_ptr() as usize;
@@ -21,7 +23,9 @@ pub fn starts_function(image: &Segments, address: usize) -> Option<bool> {
         return Some(true);
     }
     // A record has its size, its parent, the function's start relative to here, and its length.
-    let &[_, _, own_start, length] = image.integers::<i32>(record, 4)? else { return None };
+    let &[_, _, own_start, length] = unsafe { image.integers::<i32>(record, 4) }? else {
+        return None;
+    };
     if (record + 8).wrapping_add_signed(own_start as isize) != start {
         return None;
     }

@@ -21,7 +21,9 @@ impl OwnLibrary {
         let command = os::own_file()?;
         let beside = command.parent().unwrap_or(&command);
         let shared = beside.with_file_name("lib");
-        let folders = [beside.into(), shared.join("clmux"), shared.clone()];
+        // `pip install --target` keeps only the Python package's copy.
+        let package = beside.with_file_name("clmux");
+        let folders = [beside.into(), shared.join("clmux"), shared.clone(), package];
         let name = format!("libOpenCL{DLL_SUFFIX}");
         let found = folders.iter().find_map(|folder| {
             let file = folder.join(&name).canonicalize().ok()?;

@@ -21,7 +21,7 @@ pub fn list(
 ) -> (Listing, Vec<(cl_platform_id, cl_device_id)>) {
     let notes = report.notes.iter().map(|note| (note.problem.clone(), note.fix.clone())).collect();
     let mut listing = Listing { attempts: attempts(report, kept), notes, platforms: Vec::new() };
-    let loaded: &[&driver::Platform] = Platforms::get().map_or(&[], |router| &router.all);
+    let loaded: &[&driver::Platform] = Platforms::get().map_or(&[], |platforms| &platforms.all);
     let numbered: Vec<usize> = match report.devices.as_slice() {
         [] => loaded.iter().flat_map(|own| own.all_devices()).map(Opaque::address).collect(),
         devices => devices.iter().map(|device| device.handle).collect(),
