@@ -52,6 +52,7 @@ impl Mac {
 
     /// Builds a library. Words that start with a dash or a slash go to the compiler.
     pub fn mock(&self, source: &str, file: impl AsRef<Path>, options: &str) -> PathBuf {
+        Sandbox::check_options(source, options);
         let words = options.split_whitespace().chain(["-shared"]);
         let (flags, options): (Vec<_>, Vec<_>) =
             words.partition(|word| word.starts_with(['-', '/']));

@@ -86,6 +86,13 @@ impl Sandbox {
     }
 
     pub fn mock(&self, source: &str, relative: impl AsRef<Path>, options: &str) -> PathBuf {
+        Self::check_options(source, options);
+        let (flags, options): (Vec<_>, Vec<_>) =
+            options.split_whitespace().partition(|word| word.starts_with('-'));
+        self.configure(&build::shared(source, &flags), relative, &options.join(" "))
+    }
+
+    pub fn check_options(source: &str, options: &str) {
         let read = |file| fs::read_to_string(Path::new(build::ROOT).join(file)).unwrap();
         let mut text = read(source);
         if text.contains("mock_driver.c\"") {
@@ -94,9 +101,6 @@ impl Sandbox {
         for word in options.split_whitespace() {
             assert!(is_known(word, &text), "{source} has no option {word}");
         }
-        let (flags, options): (Vec<_>, Vec<_>) =
-            options.split_whitespace().partition(|word| word.starts_with('-'));
-        self.configure(&build::shared(source, &flags), relative, &options.join(" "))
     }
 
     /// A mock driver whose platform has this name, and its file in `vendors`. Gives the library.
@@ -179,7 +183,7 @@ fn is_known(option: &str, source: &str) -> bool {
     let is_quoted = |word: &str| source.contains(&format!("\"{word}\""));
     match name.strip_prefix("-D") {
         Some(name) => source.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == name),
-        None if name.starts_with('-') => true,
+        None if name.starts_with(['-', '/']) => true,
         None => {
             is_quoted(name) && (!source.contains(&format!("IS(\"{name}\"")) || is_quoted(value))
         }

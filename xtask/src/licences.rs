@@ -12,9 +12,11 @@ use crate::project::Project;
 
 const INTRODUCTION: &str = "\
 clmux's library and command contain code from the Rust crates below, and from Rust's standard
-library (Copyright The Rust Project Contributors; MIT OR Apache-2.0). On Linux they also contain an
-unwinder: LLVM's (Apache-2.0 WITH LLVM-exception), or GCC's (GPL-3.0 WITH GCC-exception-3.1) in a
-build that GCC linked.
+library (Copyright The Rust Project Contributors; MIT OR Apache-2.0). That library brings further
+crates, such as addr2line, gimli, hashbrown, miniz_oxide and rustc-demangle, whose notices are in
+the file COPYRIGHT-library.html of every Rust release. On Linux they also contain an unwinder:
+LLVM's (Apache-2.0 WITH LLVM-exception), or GCC's (GPL-3.0 WITH GCC-exception-3.1) in a build that
+GCC linked.
 ";
 
 pub fn collect(project: &Project, triple: &str) -> Result<String> {

@@ -82,6 +82,7 @@ fn works_from_a_plain_folder_of_packages() {
     let mut pip = python_environment(prefix.path());
     build::tool(pip.arg("--target").arg(packages.path()).arg(wheel("manylinux_2_17_x86_64")));
     assert_reports(on_pocl(Path::new("/usr/bin/python3")).env("PYTHONPATH", packages.path()));
+    on_pocl(packages.path().join("bin/clmux")).args(["run", "true"]).succeeds();
 }
 
 fn assert_reports(python: Run) {
