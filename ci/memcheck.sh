@@ -7,5 +7,13 @@ ci/provide tests
 ci/provide packages valgrind
 options="--quiet --error-exitcode=99 --suppressions=$PWD/ci/memcheck.supp"
 options+=" --leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite"
-CLMUX_TEST_RUNNER="valgrind $options" cargo test --quiet --test suite -- \
+left_out=(
+    # Under valgrind the heap is executable, and the processor has another name.
+    --skip table_ends_in_a_pointer_to_the_heap --skip platform_token
+    # This client gives lists that are shorter than their counts, and the trace prints what follows them.
+    --skip every_function_is_traced_and_passes_unchanged
+    # These lose threads in the middle of a call, and with them their buffers. One of them runs valgrind itself.
+    --skip trace::process::
+)
+CLMUX_TEST_RUNNER="valgrind $options" cargo test --quiet --test suite -- "${left_out[@]}" \
     calls:: devices:: direct:: dispatch:: drivers:: files:: handles:: layers:: process:: selection:: trace::
