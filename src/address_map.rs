@@ -3,20 +3,21 @@
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-const BUCKET_BITS: u32 = 9;
-
 struct Node<const N: usize, V> {
     key: [usize; N],
     value: V,
     next: *const Self,
 }
 
-/// Its keys are made of `N` addresses or small numbers.
-pub struct AddressMap<const N: usize, V>([AtomicPtr<Node<N, V>>; 1 << BUCKET_BITS]);
+/// Its keys are made of `N` addresses or small numbers. Most maps hold few, and with few buckets
+/// they share one page of memory.
+pub struct AddressMap<const N: usize, V, const BUCKETS: usize = 32>(
+    [AtomicPtr<Node<N, V>>; BUCKETS],
+);
 
-impl<const N: usize, V: Send + Sync + 'static> AddressMap<N, V> {
+impl<const N: usize, V: Send + Sync + 'static, const BUCKETS: usize> AddressMap<N, V, BUCKETS> {
     pub const fn new() -> Self {
-        Self([const { AtomicPtr::new(null_mut()) }; 1 << BUCKET_BITS])
+        Self([const { AtomicPtr::new(null_mut()) }; BUCKETS])
     }
 
     pub fn get(&self, key: [usize; N]) -> Option<&'static V> {
@@ -47,7 +48,7 @@ impl<const N: usize, V: Send + Sync + 'static> AddressMap<N, V> {
     fn bucket(&self, key: [usize; N]) -> &AtomicPtr<Node<N, V>> {
         // Fibonacci hashing: addresses differ mostly in their middle bits.
         let sum = key.iter().fold(0_u32, |sum, &part| sum.wrapping_add(part as u32));
-        &self.0[(sum.wrapping_mul(0x9E37_79B9) >> (u32::BITS - BUCKET_BITS)) as usize]
+        &self.0[(sum.wrapping_mul(0x9E37_79B9) >> (u32::BITS - BUCKETS.ilog2())) as usize]
     }
 
     fn find(mut next: *const Node<N, V>, key: [usize; N]) -> Option<&'static V> {

@@ -53,15 +53,18 @@ pub unsafe fn answer_handles<T: Opaque>(
     }
     // SAFETY: the caller's contract.
     unsafe {
+        put(count_ret, handles.len() as cl_uint);
+        if handles.is_empty() {
+            return if_none;
+        }
         if !list.is_null() {
             list.copy_from_nonoverlapping(
                 handles.as_ptr(),
                 handles.len().min(num_entries as usize),
             );
         }
-        put(count_ret, handles.len() as cl_uint);
     }
-    if handles.is_empty() { if_none } else { CL_SUCCESS }
+    CL_SUCCESS
 }
 
 /// Asks a `clGet*Info` function, given as its last three arguments, for a string.

@@ -3,7 +3,7 @@
 use super::dispatch_data;
 use super::platforms::Platforms;
 use crate::api::{Function, Slot};
-use crate::driver::{DriverTable, ICD_ENTRY, LOOKUP, Platform, Verdict};
+use crate::driver::{DriverTable, ICD_ENTRY, LOOKUP, PLATFORM_IDS, Platform, Verdict};
 use crate::os::{Image, memory};
 
 pub struct Finding {
@@ -13,6 +13,8 @@ pub struct Finding {
     pub place: Option<Place>,
     /// Whether the key is one of a few that last as long as their driver.
     pub is_lasting: bool,
+    /// Whether the handle is the direct driver's.
+    pub is_direct: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -25,7 +27,7 @@ pub enum Place {
 
 impl Finding {
     fn for_this_call(function: Option<Function>) -> Self {
-        Self { function, place: None, is_lasting: false }
+        Self { function, place: None, is_lasting: false, is_direct: false }
     }
 }
 
@@ -46,7 +48,8 @@ pub unsafe fn examine(
         && table.as_ref().is_none_or(|table| !table.is_of_icd(direct.image()))
     {
         let place = (is_lasting || first_word.is_none()).then_some(Place::Fixed);
-        return Some(Finding { function: direct.own_function(slot), place, is_lasting });
+        let function = direct.own_function(slot);
+        return Some(Finding { function, place, is_lasting, is_direct: true });
     }
     let table = table?;
     // SAFETY: the caller's contract.
@@ -56,18 +59,27 @@ pub unsafe fn examine(
     Some(finding)
 }
 
-/// Whether something shows that the handle is an ICD's object. A table in `excluded` doesn't count.
+/// Whether something shows, before any platform is known, that the handle is an ICD's object. A
+/// table in `excluded` doesn't count.
 ///
 /// # Safety
 /// The caller's contract, except that the handle may be any value.
 #[cold]
 pub unsafe fn is_icd_object(handle: usize, slot: Slot, excluded: Option<Image>) -> bool {
-    let listed = Platforms::get().map_or(&[][..], |platforms| &platforms.all);
     // SAFETY: as above.
-    unsafe {
-        memory::word(handle)
-            .is_some_and(|address| Table::at(address, slot, listed).is_of_icd(excluded))
-    }
+    unsafe { Table::of(handle, slot) }.is_some_and(|table| table.is_of_icd(excluded))
+}
+
+/// Like [`is_icd_object`], where the direct driver may be any library that programs can link.
+///
+/// # Safety
+/// The caller's contract, except that the handle may be any value.
+#[cold]
+pub unsafe fn is_plainly_of_icd(handle: usize, slot: Slot) -> bool {
+    // SAFETY: as above.
+    unsafe { Table::of(handle, slot) }.is_some_and(|table| {
+        table.is_of_icd(table.slots.library().filter(|it| it.export(PLATFORM_IDS).is_some()))
+    })
 }
 
 /// Whether the handle points at a table that can answer for a platform.
@@ -94,6 +106,13 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
+    /// # Safety
+    /// The caller's contract, except that the handle may be any value.
+    unsafe fn of(handle: usize, slot: Slot) -> Option<Self> {
+        // SAFETY: as above.
+        unsafe { memory::word(handle).map(|address| Self::at(address, slot, &[])) }
+    }
+
     /// # Safety
     /// A live handle points at this address.
     unsafe fn at(address: usize, slot: Slot, listed: &[&'static Platform]) -> Self {
@@ -152,7 +171,7 @@ impl Table<'_> {
             // The driver may fill the slot later.
             Verdict::Missing => return Finding::for_this_call(None),
         };
-        Finding { function: Some(function), place, is_lasting: self.is_lasting }
+        Finding { function: Some(function), place, is_lasting: self.is_lasting, is_direct: false }
     }
 
     /// An ICD 2 object's second word is its dispatch data: a table of its platform's functions,
@@ -168,11 +187,8 @@ impl Table<'_> {
         if let Some(function) = ours
             && functions.all(|other| other == function)
         {
-            return Finding {
-                function,
-                place: self.is_lasting.then_some(Place::Fixed),
-                is_lasting: true,
-            };
+            let place = self.is_lasting.then_some(Place::Fixed);
+            return Finding { function, place, is_lasting: self.is_lasting, is_direct: false };
         }
         // SAFETY: as above.
         let data = unsafe { self.slots.sibling(dispatch_data::of(handle)) };

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use super::examine::is_platform;
 use super::general;
 use super::platforms::Platforms;
-use super::shortcuts::{Shortcuts, place_of};
+use super::shortcuts::{CLOSED, Shortcut, Shortcuts, place_of};
+use crate::address_map::AddressMap;
 use crate::api::types::{Opaque, cl_platform_id};
 use crate::api::{Function, HandleKind, Route, SLOTS, Slot, Table, refusal, thunk};
 use crate::driver::Platform;
@@ -21,11 +22,25 @@ static DIVERSIONS: Table<AtomicPtr<Function>> =
 /// Makes the platforms known. `default` is an index into them.
 #[inline(never)]
 pub fn publish(platforms: Vec<&'static Platform>, default: usize) {
-    // Until now every handle was taken for an address, but a direct driver's may not be.
-    if Platforms::publish(platforms, default).direct.is_some() {
-        OF_PROGRAM.forget();
-        OF_LAYERS.forget();
-    }
+    Platforms::publish(platforms, default);
+    // Until now no gate could be opened, and no table was known to be one of our drivers'.
+    OF_PROGRAM.forget();
+    OF_LAYERS.forget();
+}
+
+/// Gives a shortcut to a function that has no handle to follow, unless a layer has it.
+///
+/// # Safety
+/// The function has the slot's signature.
+pub unsafe fn answer_at_once(slot: Slot, function: Function) {
+    static ANSWERS: AddressMap<1, Shortcut> = AddressMap::new();
+    // SAFETY: as above. Such a call counts as having the handle 0.
+    let shortcut = unsafe { Shortcut::new(CLOSED, 0, place_of(function)) };
+    OF_PROGRAM.offer(
+        slot,
+        OF_PROGRAM.first(slot),
+        ANSWERS.get_or_insert([slot as usize], shortcut),
+    );
 }
 
 /// Sends all of the program's calls of this slot to `function`.
@@ -38,31 +53,30 @@ pub unsafe fn divert(slot: Slot, function: Function) {
     OF_PROGRAM.bar(slot);
 }
 
+/// The function of the outermost layer that has this slot.
+#[inline(never)]
+pub fn to_layer(slot: Slot) -> Option<Function> {
+    diversion(slot).copied()
+}
+
 #[inline(always)]
-pub fn diversion(slot: Slot) -> Option<&'static Function> {
+fn diversion(slot: Slot) -> Option<&'static Function> {
     // SAFETY: only references that live for ever are stored.
     unsafe { DIVERSIONS[slot].load(Ordering::Acquire).as_ref() }
 }
 
-/// Where a call of the program goes: by a shortcut, or else to a layer, or else by the fallback route `R`.
-/// A call that has no handle to follow always takes the fallback.
+/// Where a call of the program goes: by a shortcut, to a layer, or else by the route `R`.
 ///
-/// This is a plain function and not a [`Route`], because the compiler takes a trait's methods to be callable from other
-/// crates, and would spend an instruction on finding the shortcuts.
+/// This is a plain function and not a [`Route`], because the compiler takes a trait's methods to be
+/// callable from other crates, and would spend an instruction on finding the shortcuts.
 #[inline(always)]
 pub(crate) unsafe fn gate<R: Route>(slot: Slot, handle: usize) -> Function {
-    let kind = slot.handle_kind();
+    // `R` makes such a call wait until start-up has ended, with or without layers.
+    let may_start = matches!(slot.handle_kind(), HandleKind::Loader | HandleKind::Platform);
+    let diverted = || if may_start && handle == 0 { None } else { diversion(slot) };
     // SAFETY: the caller's contract.
     unsafe {
-        if matches!(kind, HandleKind::Loader) {
-            return R::target(slot, handle);
-        }
-        let place = match OF_PROGRAM.follow(slot, handle) {
-            Some(place) => place,
-            None if matches!(kind, HandleKind::Platform) && handle == 0 => thunk::<R>(slot),
-            None => diversion(slot).unwrap_or(thunk::<R>(slot)),
-        };
-        place.read_unaligned()
+        OF_PROGRAM.follow(slot, handle, diverted).unwrap_or(thunk::<R>(slot)).read_unaligned()
     }
 }
 
@@ -72,7 +86,7 @@ pub(crate) unsafe fn gate<R: Route>(slot: Slot, handle: usize) -> Function {
 pub unsafe fn general_route(slot: Slot, handle: usize) -> Option<Function> {
     // SAFETY: the caller's contract.
     let general = || unsafe { general::function(&OF_PROGRAM, slot, handle) };
-    diversion(slot).copied().or_else(general)
+    to_layer(slot).or_else(general)
 }
 
 /// The route from the innermost layer to the drivers.
@@ -84,7 +98,7 @@ unsafe impl Route for Beneath {
     unsafe fn target(slot: Slot, handle: usize) -> Function {
         // SAFETY: the caller's contract.
         unsafe {
-            let place = OF_LAYERS.follow(slot, handle);
+            let place = OF_LAYERS.follow(slot, handle, || None);
             place.unwrap_or(thunk::<GeneralBeneath>(slot)).read_unaligned()
         }
     }
@@ -119,7 +133,7 @@ pub unsafe fn platform_function(
         if listed.is_none() && !is_platform(handle.address()) {
             return None;
         }
-        let function = match OF_LAYERS.follow(slot, handle.address()) {
+        let function = match OF_LAYERS.follow(slot, handle.address(), || None) {
             Some(place) => place.read_unaligned(),
             None => GeneralBeneath::target(slot, handle.address()),
         };

@@ -4,15 +4,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::examine::{Finding, Place, examine, is_icd_object};
 use super::platforms::Platforms;
-use super::shortcuts::{CLOSED, Shortcut, Shortcuts, place_of};
-use super::{dispatch_data, null_handle};
+use super::shortcuts::{CLOSED, OPEN, Shortcut, Shortcuts, place_of};
+use super::{addresses, dispatch_data, null_handle};
 use crate::address_map::AddressMap;
 use crate::api::{Function, HandleKind, Slot, refusal};
 use crate::driver::self_calls;
-use crate::os::memory::{self, LOWEST_ADDRESS};
+use crate::os::memory;
 
-/// Every shortcut that has been worked out, by its key, its slot and its gate.
-static KNOWN: AddressMap<3, Shortcut> = AddressMap::new();
+/// Every shortcut that has been worked out, by its key, its slot, and whether the platforms were known.
+static KNOWN: AddressMap<3, Shortcut, 256> = AddressMap::new();
 
 /// A driver could give every object a table of its own, so only this many shortcuts are kept for
 /// tables that may be freed. Further ones are examined on each call.
@@ -34,79 +34,66 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Opti
         return Some(null_handle::function(slot));
     }
 
+    let name = |key| [key, slot as usize, platforms.is_some().into()];
     let has_direct = platforms.is_some_and(|platforms| platforms.direct.is_some());
-    let known = |key, gate| KNOWN.get([key, slot as usize, gate]);
-    let known_integer = has_direct.then(|| known(handle, CLOSED)).flatten();
-    // SAFETY: the caller's contract. With only ICDs, a handle is an address.
+    let has_only_icds = platforms.is_some() && !has_direct;
+    // SAFETY: the caller's contract.
     let table = unsafe {
-        if known_integer.is_some() || (has_direct && !memory::may_be_mapped(handle)) {
-            None
-        } else if platforms.is_some() && !has_direct && handle >= LOWEST_ADDRESS {
+        if (has_only_icds && handle > OPEN) || addresses::is_known(handle) {
             Some((handle as *const usize).read_unaligned())
+        } else if has_direct
+            && (KNOWN.get(name(handle)).is_some() || !memory::may_be_mapped(handle))
+        {
+            None
         } else {
-            memory::word(handle)
+            addresses::first_word(handle)
         }
     };
-    let (key, gate) = table.map_or((handle, CLOSED), |table| (table, gate(slot, has_direct)));
+    let key = table.unwrap_or(handle);
 
-    let shortcut = match known(key, gate) {
+    // SAFETY: the caller's contract.
+    let recalled = || unsafe { dispatch_data::recall(table?, handle, slot) };
+    let shortcut = match KNOWN.get(name(key)) {
         Some(shortcut) => shortcut,
-        // SAFETY: the caller's contract.
-        None if let Some(found) =
-            table.and_then(|it| unsafe { dispatch_data::recall(it, handle, slot) }) =>
-        {
-            return Some(found);
-        }
+        None if let Some(function) = recalled() => return Some(function),
         None => {
             // SAFETY: the caller's contract.
             let Some(finding) = (unsafe { examine(slot, handle, table, platforms) }) else {
                 return Some(refusal::invalid_handle(slot));
             };
-            // While a driver is being asked, it is not known yet whether its handles are addresses.
-            // SAFETY: the finding was just made for these.
-            match asked.is_none().then(|| unsafe { keep(&finding, slot, key, gate) }).flatten() {
-                Some(shortcut) => shortcut,
-                None => return finding.function,
-            }
+            // It is not known yet what kind of driver the one being asked is.
+            let Some(place) = asked.is_none().then(|| place_to_keep(&finding)).flatten() else {
+                return finding.function;
+            };
+            let is_open =
+                has_only_icds || (finding.is_direct && table.is_some() && is_object(slot));
+            // SAFETY: the finding was just made for this key. An ICD's handles are addresses, and so
+            // are a direct driver's objects of one type if this one is.
+            let shortcut =
+                unsafe { Shortcut::new(if is_open { OPEN } else { CLOSED }, key, place) };
+            KNOWN.get_or_insert(name(key), shortcut)
         }
     };
-    if handle > gate || table.is_none() {
-        shortcuts.offer(slot, first, shortcut);
-    }
+    shortcuts.offer(slot, first, shortcut);
     // SAFETY: the handle has this key.
     Some(unsafe { shortcut.function() })
 }
 
-/// The handles above this may be read with no check. Direct drivers are known to use integers for
-/// platforms and devices, and all those that have been seen fit in 32 bits.
-fn gate(slot: Slot, has_direct: bool) -> usize {
-    match slot.handle_kind() {
-        _ if !has_direct => 0,
-        HandleKind::Loader | HandleKind::Platform | HandleKind::Device => CLOSED,
-        _ if usize::BITS > u32::BITS => u32::MAX as usize,
-        _ => LOWEST_ADDRESS,
-    }
+/// A direct driver may number its platforms and some of its devices, and allocate the others.
+fn is_object(slot: Slot) -> bool {
+    !matches!(slot.handle_kind(), HandleKind::Loader | HandleKind::Platform | HandleKind::Device)
 }
 
-/// # Safety
-/// The finding is for this slot and key, and the gate is for this slot.
-unsafe fn keep(
-    finding: &Finding,
-    slot: Slot,
-    key: usize,
-    gate: usize,
-) -> Option<&'static Shortcut> {
+/// Where a shortcut would find the function, if the finding can have one.
+fn place_to_keep(finding: &Finding) -> Option<*const Function> {
     static PASSING: AtomicUsize = AtomicUsize::new(0);
     let count_one = |count| (count < MAX_PASSING).then_some(count + 1);
     let (function, place) = finding.function.zip(finding.place)?;
     if !finding.is_lasting {
         PASSING.try_update(Ordering::Relaxed, Ordering::Relaxed, count_one).ok()?;
     }
-    let function = match place {
+    Some(match place {
         Place::Slot(address) => address as *const Function,
         Place::Fixed => place_of(function),
-    };
-    // SAFETY: as above.
-    let shortcut = unsafe { Shortcut::new(gate, key, function) };
-    Some(KNOWN.get_or_insert([key, slot as usize, gate], shortcut))
+    })
 }

@@ -5,6 +5,7 @@
 //! table, and is right for any handle. The fast route is a shortcut that the general route has left
 //! for one table and one function.
 
+mod addresses;
 mod dispatch_data;
 mod examine;
 mod gate;
@@ -13,7 +14,8 @@ mod null_handle;
 mod platforms;
 mod shortcuts;
 
+pub use examine::is_plainly_of_icd;
 pub(crate) use gate::{
-    Beneath, diversion, divert, gate, general_route, platform_function, publish,
+    Beneath, answer_at_once, divert, gate, general_route, platform_function, publish, to_layer,
 };
 pub use platforms::Platforms;

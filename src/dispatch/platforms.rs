@@ -24,7 +24,7 @@ impl Platforms {
         PLATFORMS.get()
     }
 
-    pub(super) fn publish(all: Vec<&'static Platform>, default: usize) -> &'static Self {
+    pub(super) fn publish(all: Vec<&'static Platform>, default: usize) {
         PLATFORMS.get_or_init(|| {
             Box::new(Self {
                 handles: all.iter().map(|platform| platform.handle()).collect(),
@@ -32,7 +32,7 @@ impl Platforms {
                 direct: all.iter().copied().find(|platform| platform.is_direct()),
                 all,
             })
-        })
+        });
     }
 
     /// The platform with this handle, or the default one for NULL.

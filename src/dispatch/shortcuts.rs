@@ -4,14 +4,16 @@ use std::hint::cold_path;
 use std::ptr::{from_ref, null};
 use std::sync::atomic::{AtomicPtr, AtomicU8, Ordering};
 
+use super::addresses;
 use crate::address_map::AddressMap;
 use crate::api::{Function, SLOTS, Slot, Table};
+use crate::os::memory::LOWEST_ADDRESS;
 
 /// Where one function's calls go, for the handles that have one key.
 pub struct Shortcut {
-    /// A handle above this is certainly an address, and its key is the word that it points at: its
-    /// table. The key of any other handle is the handle itself.
+    /// A handle above this is certainly an address.
     gate: usize,
+    /// The word that the handle points at, which is its table. An integer handle is its own key.
     key: *const (),
     /// For an ICD 1 driver this is the slot in its own table, since profilers patch those.
     function: *const Function,
@@ -23,6 +25,8 @@ pub struct Shortcut {
 unsafe impl Send for Shortcut {}
 unsafe impl Sync for Shortcut {}
 
+/// The gate that every address is above.
+pub const OPEN: usize = LOWEST_ADDRESS - 1;
 /// The gate that no handle is above.
 pub const CLOSED: usize = usize::MAX;
 
@@ -35,7 +39,7 @@ static BARRED: Shortcut = Shortcut::nowhere(&raw const BARRED);
 impl Shortcut {
     /// # Safety
     /// While a handle with this key is live, `function` points at the function for it, and `gate`
-    /// is above every handle that isn't an address. The key is not 0.
+    /// is above every handle that isn't an address.
     pub unsafe fn new(gate: usize, key: usize, function: *const Function) -> Self {
         Self { gate, key: key as _, function, misses: AtomicU8::new(0) }
     }
@@ -68,17 +72,33 @@ impl Shortcuts {
         Self(Table::new([const { [unused(), unused()] }; SLOTS]))
     }
 
-    /// Where this handle's function is, if a shortcut leads there. It can be read while the handle
-    /// is live. Leaving that to the caller lets the compiler make one instruction of it and the jump.
+    /// Where this handle's function is, if a shortcut or the diversion leads there. It can be read
+    /// while the handle is live. Leaving that to the caller lets the compiler make one instruction
+    /// of it and the jump.
     #[inline(always)]
-    pub unsafe fn follow(&self, slot: Slot, handle: usize) -> Option<*const Function> {
+    pub unsafe fn follow(
+        &self,
+        slot: Slot,
+        handle: usize,
+        diversion: impl FnOnce() -> Option<&'static Function>,
+    ) -> Option<*const Function> {
+        // SAFETY: the caller's contract, and this is called only for an address.
+        let table = || unsafe { (handle as *const *const ()).read_unaligned() };
         let first = self.get(slot, 0);
         if handle > first.gate {
-            // SAFETY: the caller's contract, and the handle is an address.
-            self.by_key(slot, first, unsafe { (handle as *const *const ()).read_unaligned() })
+            return self.by_key(slot, first, table());
+        }
+        cold_path();
+        if handle as *const () == first.key {
+            Some(first.function)
+        } else if let Some(diversion) = diversion() {
+            Some(diversion)
         } else {
-            cold_path();
-            self.by_key(slot, first, handle as *const ())
+            self.by_key(
+                slot,
+                first,
+                if addresses::is_known(handle) { table() } else { handle as _ },
+            )
         }
     }
 
@@ -108,8 +128,8 @@ impl Shortcuts {
             let (old, new) = (pointer(first), pointer(new));
             first_place.compare_exchange(old, new, Ordering::Release, Ordering::Relaxed).is_ok()
         };
-        if std::ptr::eq(first, &BARRED) {
-            // A layer has this function, and must see every call.
+        if std::ptr::eq(first, &BARRED) || std::ptr::eq(first, new) {
+            // A layer has this function and must see every call, or there is nothing to gain.
         } else if first.function.is_null() {
             take_first();
         } else if self.get(slot, 1).function.is_null() {
@@ -119,7 +139,7 @@ impl Shortcuts {
         }
     }
 
-    /// Drops the shortcuts whose gates may be too low.
+    /// Drops every shortcut.
     pub fn forget(&self) {
         Slot::ALL.into_iter().for_each(|slot| self.fill(slot, &FORGOTTEN));
     }

@@ -1,5 +1,6 @@
 //! Recognises loaders without calling them: the Khronos loader hangs if it is taken for a driver.
 
+use super::names::{ICD_ENTRY, PLATFORM_IDS};
 use crate::api::{Function, Slot};
 use crate::os::Image;
 
@@ -32,8 +33,8 @@ fn has_vendor(image: &Image) -> bool {
 
 fn may_be_loader(image: &Image) -> bool {
     image.constants().map(<[u8]>::len).sum::<usize>() <= MAX_LOADER_BYTES
-        && image.export(c"clGetPlatformIDs").is_some()
-        && image.export(c"clIcdGetPlatformIDsKHR").is_none()
+        && image.export(PLATFORM_IDS).is_some()
+        && image.export(ICD_ENTRY).is_none()
 }
 
 /// For each place where the image has this text, the bytes that come before it.

@@ -3,12 +3,14 @@
 pub mod direct;
 mod listing;
 pub mod loaders;
+mod names;
 mod platform;
 pub mod self_calls;
 mod symbols;
 mod table;
 
 pub use listing::list_platforms;
+pub use names::{ICD_ENTRY, LOOKUP, PLATFORM_IDS};
 pub use platform::Platform;
-pub use symbols::{ICD_ENTRY, LOOKUP, Symbols};
+pub use symbols::Symbols;
 pub use table::{DriverTable, Verdict};

@@ -3,15 +3,10 @@
 use std::ffi::{CStr, c_char, c_void};
 
 use super::loaders::{as_meant, is_clmux, is_loader};
+use super::names::{ICD_ENTRY, LOOKUP, PLATFORM_IDS};
 use crate::api::{Function, PartialTable, Slot, signature};
 use crate::os::{Image, Library, SYSTEM};
 use crate::report::Reason;
-
-/// Through this, an ICD gives out the function that lists its platforms.
-pub const LOOKUP: &CStr = c"clGetExtensionFunctionAddress";
-/// That function, which many ICDs also export.
-pub const ICD_ENTRY: &CStr = c"clIcdGetPlatformIDsKHR";
-const PLATFORM_IDS: &CStr = c"clGetPlatformIDs";
 
 /// All that start-up needs of the dynamic linker is done when this is made. Later, while drivers
 /// are being called, a thread that waits for us may be holding the linker's lock.

@@ -7,7 +7,7 @@ use crate::api::refusal::fail;
 use crate::api::status::*;
 use crate::api::types::*;
 use crate::api::{Function, Slot, signature};
-use crate::dispatch::{Platforms, platform_function};
+use crate::dispatch::{Platforms, answer_at_once, platform_function};
 
 #[inline(always)]
 pub fn answered_by_loader(slot: Slot) -> Option<Function> {
@@ -19,6 +19,16 @@ pub fn answered_by_loader(slot: Slot) -> Option<Function> {
         clGetExtensionFunctionAddress,
         clGetExtensionFunctionAddressForPlatform,
     )
+}
+
+/// Lets later calls come straight here, without asking whether the loader has started.
+pub fn open_shortcuts() {
+    for slot in Slot::ALL {
+        if let Some(answer) = answered_by_loader(slot) {
+            // SAFETY: slots are typed.
+            unsafe { answer_at_once(slot, answer) };
+        }
+    }
 }
 
 unsafe extern "system" fn clGetPlatformIDs(

@@ -2,10 +2,9 @@
 
 use super::answers::answered_by_loader;
 use super::start::start;
-use crate::api::types::CL_ICD2_TAG_KHR;
 use crate::api::{Calls, Function, HandleKind, Route, Slot, refusal, thunk};
-use crate::dispatch::{diversion, general_route};
-use crate::driver::self_calls;
+use crate::dispatch::{Platforms, general_route, is_plainly_of_icd, to_layer};
+use crate::driver::{DriverTable, self_calls};
 use crate::os::{SYSTEM, memory};
 
 /// Starts the loader if the call needs that, and then takes the general route.
@@ -17,8 +16,8 @@ unsafe impl Route for Starting {
     unsafe fn target(slot: Slot, handle: usize) -> Function {
         match answered_by_loader(slot) {
             // This one does nothing, and needs no driver for that.
-            Some(answer) if slot == Slot::clUnloadCompiler => *diversion(slot).unwrap_or(&answer),
-            Some(answer) => start().and(diversion(slot)).copied().unwrap_or(answer),
+            Some(answer) if slot == Slot::clUnloadCompiler => to_layer(slot).unwrap_or(answer),
+            Some(answer) => start().and(to_layer(slot)).unwrap_or(answer),
             // SAFETY: the caller's contract.
             None => unsafe { to_driver(slot, handle) },
         }
@@ -44,13 +43,13 @@ unsafe fn to_driver(slot: Slot, handle: usize) -> Function {
 /// has been unloaded, starting may find the driver again.
 unsafe fn is_stranded(handle: usize) -> bool {
     // SAFETY: the caller's contract.
-    let first_slot = unsafe { memory::word(handle).and_then(|table| memory::word(table)) };
-    first_slot == Some(CL_ICD2_TAG_KHR) && self_calls::asked().is_none()
+    let table = unsafe { memory::word(handle).map(|address| DriverTable::new(address, None)) };
+    table.is_some_and(|it| it.is_tag(Slot::clGetPlatformIDs)) && self_calls::asked().is_none()
 }
 
 /// A call that has a handle before we have started got it from another loader, or comes from a
 /// driver that we are waiting for. Either way it can go ahead. Only where the system has a direct
-/// driver must we know that driver first, since its handles say nothing about it.
+/// driver must we know that driver first, unless the handle shows that it is another's.
 unsafe fn needs_platforms(slot: Slot, handle: usize) -> bool {
     let is_of_asked_driver = || {
         let image = self_calls::asked().and_then(|driver| driver.image());
@@ -61,7 +60,13 @@ unsafe fn needs_platforms(slot: Slot, handle: usize) -> bool {
     };
     match handle {
         0 => slot.handle_kind() == HandleKind::Platform || slot == Slot::clCreateContext,
-        _ => SYSTEM.has_direct_driver() && !is_of_asked_driver(),
+        _ if !SYSTEM.has_direct_driver() => false,
+        // SAFETY: the caller's contract.
+        _ => {
+            Platforms::get().is_none()
+                && !is_of_asked_driver()
+                && !unsafe { is_plainly_of_icd(handle, slot) }
+        }
     }
 }
 

@@ -15,18 +15,25 @@ pub(super) unsafe extern "system" fn clGetExtensionFunctionAddress(
     name: *const c_char,
 ) -> *mut c_void {
     // SAFETY: the caller's contract.
-    unsafe {
-        look_up(name, |name| {
-            let platforms = Platforms::get()?.all.iter();
-            let with_suffix = platforms.clone().filter(|platform| {
-                let suffix = platform.suffix().as_bytes();
-                !suffix.is_empty() && name.to_bytes().ends_with(suffix)
-            });
-            // A suffix is optional, and direct drivers have none.
-            let without = platforms.filter(|platform| platform.suffix().is_empty());
-            with_suffix.chain(without).find_map(|platform| platform.driver_extension(name))
-        })
+    unsafe { look_up(name, by_suffix) }
+}
+
+/// Asks the drivers whose suffix ends the name, and then those that have none, as direct drivers.
+#[inline(always)]
+fn by_suffix(name: &CStr) -> Option<Function> {
+    let platforms = &Platforms::get()?.all;
+    for has_suffix in [true, false] {
+        for platform in platforms {
+            let suffix = platform.suffix().as_bytes();
+            if suffix.is_empty() != has_suffix
+                && name.to_bytes().ends_with(suffix)
+                && let Some(function) = platform.driver_extension(name)
+            {
+                return Some(function);
+            }
+        }
     }
+    None
 }
 
 pub(super) unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
@@ -60,7 +67,6 @@ unsafe fn look_up(
 }
 
 /// `None` for a name that is left to the drivers.
-#[inline(never)]
 fn own_answer(name: &[u8]) -> Option<Option<Function>> {
     // SAFETY: both queries are function pointers.
     Some(match name {

@@ -6,7 +6,7 @@
 
 use super::drivers::{self, Found};
 use super::record::{REPORT, UNORDERED};
-use super::{layers, order};
+use super::{answers, layers, order};
 use crate::discovery::Plan;
 use crate::layer::devices::Choice;
 use crate::report::{Note, PlatformEntry, Report};
@@ -51,6 +51,10 @@ fn load(settings: &Settings, plan: Plan) {
         }
         report
     });
+    // ThreadSanitizer learns that start-up came first only from the calls that go through `start`.
+    if !os::has_thread_sanitizer() {
+        answers::open_shortcuts();
+    }
 }
 
 /// Puts the platforms in order and makes them known. Gives the devices that the user has chosen.

@@ -40,15 +40,27 @@ impl Library {
 
     /// Searches the library, then the libraries that it needs.
     pub fn function(&self, name: &CStr) -> Option<Function> {
-        // SAFETY: the handle is open, and the symbol is taken as a bare address.
-        let function = Function::new(unsafe { libc::dlsym(self.0 as _, name.as_ptr()) });
-        if function.is_none() {
-            // Or the program's next `dlerror` would get our message.
-            // SAFETY: takes no argument.
-            undisturbed(|| unsafe { libc::dlerror() });
-        }
-        function
+        // SAFETY: the handle is open.
+        unsafe { symbol(self.0 as _, name) }
     }
+}
+
+/// # Safety
+/// `dlsym` takes this handle.
+unsafe fn symbol(handle: *mut c_void, name: &CStr) -> Option<Function> {
+    // SAFETY: as above. The symbol is taken as a bare address.
+    let function = Function::new(unsafe { libc::dlsym(handle, name.as_ptr()) });
+    if function.is_none() {
+        // Or the program's next `dlerror` would get our message.
+        // SAFETY: takes no argument.
+        undisturbed(|| unsafe { libc::dlerror() });
+    }
+    function
+}
+
+pub fn has_thread_sanitizer() -> bool {
+    // SAFETY: this handle stands for the whole program.
+    unsafe { symbol(libc::RTLD_DEFAULT, c"__tsan_init") }.is_some()
 }
 
 /// A function of one of the system's own libraries.

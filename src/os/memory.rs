@@ -7,7 +7,7 @@ use super::system;
 use super::thread::{keeping_errno, undisturbed};
 
 /// No system has smaller pages, so access can't change inside such a block.
-const BLOCK: usize = 4096;
+pub const BLOCK: usize = 4096;
 
 /// Nothing is mapped below this address.
 pub const LOWEST_ADDRESS: usize = BLOCK;

@@ -47,7 +47,7 @@ mod thread;
 pub use ending::at_end;
 pub use fork::after_fork;
 pub use format::Image;
-pub use library::Library;
+pub use library::{Library, has_thread_sanitizer};
 pub use once::{Once, unless_reentered};
 pub use open::{Access, open_library};
 pub use open_error::OpenError;

@@ -22,6 +22,7 @@
  *                                 new pages, in pages that can't be read, or in its own data
  *                old_loaders      an ICD 2 driver's own table works, as loaders of ICD 1 need
  *                blank            that table is empty, where otherwise its functions abort
+ *                adopted          an ICD 2 driver behind a vendor's loader, which keeps its hooks to itself
  * Its faults     fault=null_platform | null_table | wild_platform | wild_table | repeats | shrinks
  *                | grows | overflows | huge_count | error | none | first_tag | second_tag | no_get
  *                | no_set | forgets_data | silent | huge_text | unterminated | no_suffix
@@ -29,6 +30,7 @@
  *                | list_or_count | crash | hang
  *                when=load | list | devices    when it crashes, hangs or does one of these:
  *                calls=FUNCTION   calls the loader;  on_thread  does so on a thread that it waits for
+ *                wraps=LIBRARY    asks the loader about that driver's platform
  *                meets            calls the program's in_driver();  sleep=MILLISECONDS
  *                chatty           prints when it is loaded, listed and asked for devices
  * Compiler flags -DEXPORTS=12 | 31  export the API of OpenCL 1.2, or all of it
@@ -65,6 +67,14 @@ static void *call_loader(void *unused) {
     if (IS("calls", "clGetExtensionFunctionAddress")) ((clGetExtensionFunctionAddress_type)loader_function)("clAnyMOCK");
     if (IS("calls", "clGetDeviceIDs")) ((clGetDeviceIDs_type)loader_function)(NULL, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
     if (IS("calls", "clRetainDevice") && ((clRetainDevice_type)loader_function)(control->device) != id) abort();
+    if (HAS("wraps")) {
+        clGetExtensionFunctionAddress_type look_up = dlsym(dlopen(TEXT("wraps", ""), RTLD_NOW), "clGetExtensionFunctionAddress");
+        cl_platform_id wrapped;
+        char name[300];
+        ((clGetPlatformIDs_type)look_up("clIcdGetPlatformIDsKHR"))(1, &wrapped, NULL);
+        ((clGetPlatformInfo_type)dlsym(RTLD_DEFAULT, "clGetPlatformInfo"))(wrapped, CL_PLATFORM_NAME, sizeof name, name, NULL);
+        if (!strcmp(name, TEXT("name", "mock"))) abort();
+    }
     return NULL;
 }
 
@@ -225,7 +235,7 @@ static void *look_up(const char *name) {
     if (IS("kind", "lazy")) is_started = 1;
     if (!is_started) return NULL;
     if (!strcmp(TEXT("extension", ""), name)) return extension_function;
-    if (is_direct) return NULL;
+    if (is_direct || HAS("adopted")) return NULL;
 #ifdef EXPORTS
     if (!strcmp(name, "clIcdGetPlatformIDsKHR") && IS("fault", "lists_by_export")) return clGetPlatformIDs;
 #endif
@@ -394,6 +404,7 @@ __attribute__((constructor)) static void load(void) {
         for (int d = 0; d < MAX_DEVICES; d++) platform->devices[d].table = table;
         platform->object.table = IS("object", "counter") ? (void **)1 : second ? second : table;
         platform->control = (struct control){platform_handle(p), device_handle(p, 0), &platform->object, id};
+        if (HAS("adopted")) set_dispatch_data(platform_handle(p), functions);
         if (IS("object", "integer")) platform->control.object = (void *)0x20001;
         if (IS("object", "wide")) platform->control.object = (void *)-2;
     }

@@ -18,7 +18,7 @@
  *   divide:P:ADDRESS     makes a sub-device at an address ("heap" is one reused block), and uses it
  *   patch:P              puts a function of ours, which returns 99, in clFinish's slot, and calls it
  *   repeat:FUNCTION:P    calls it 1,000 times, and says whether all results were the same
- *   data:P:HOW           makes an ICD 2 object's dispatch data "null", "freed" or "unmapped"
+ *   data:P:HOW           makes an ICD 2 object's dispatch data "null", "freed" or "unmapped", or "patched" in place
  *   tableless            clFinish on an object whose first word is NULL */
 #include "api.h"
 #include <sys/mman.h>
@@ -238,7 +238,9 @@ static void step(const char *verb, const char *a, const char *b, const char *c) 
         for (int i = 1; i < 1000; i++) is_same &= call(slot_named(a), control, &is_intact) == first;
         printf("%d%s", first, is_same ? "" : " at first");
     } else if (is(verb, "data")) {
-        ((void **)control_at(a)->object)[1] = spoilt_data(b);
+        void ***object = control_at(a)->object;
+        if (is(b, "patched")) object[1][SLOT_clFlush] = profiled_finish;
+        else object[1] = spoilt_data(b);
         printf("%s", b);
     } else if (is(verb, "tableless")) {
         printf("%d", clFinish((cl_command_queue)(void *[2]){NULL}));

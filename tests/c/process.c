@@ -103,6 +103,21 @@ int main(int count, char **arguments) {
             if (cycle < 20) before = memory_in_use();
         }
         printf("total: %d, growth: %zd\n", total, memory_in_use() - before);
+    } else if (is("endless_tables")) {
+        /* Each object has a table of its own. They overlap, since only one slot is called. */
+        enum { TABLES = 20000 };
+        cl_platform_id platform;
+        clFinish_type finish = dlsym(loader, "clFinish");
+        void **slots = calloc(TABLES + SLOTS, sizeof *slots);
+        size_t before = 0;
+        int total = get_platforms(1, &platform, NULL);
+        for (int i = 0; i < TABLES + SLOTS; i++) slots[i] = (*(void ***)platform)[SLOT_clFinish];
+        for (int i = 0; i < TABLES; i++) {
+            if (i == TABLES / 2) before = memory_in_use();
+            total += finish((cl_command_queue)(void *[2]){slots + i});
+        }
+        printf("total: %d, growth: %zd KiB\n", total, (ssize_t)(memory_in_use() - before) / 16384 * 16);
+        free(slots);
     } else if (is("two_loaders")) {
         void *first = loader;
         printf("first: %d\n", working_platforms());

@@ -4,11 +4,14 @@
 mod layout;
 
 use std::collections::BTreeSet;
+use std::ffi::CString;
 use std::fs;
 use std::path::Path;
 
 use object::read::macho::{LoadCommandVariant, MachOFile64};
-use object::{LittleEndian, Object, ObjectSection, ObjectSegment, macho};
+use object::{
+    ExportTarget, LittleEndian, NameOrOrdinal, Object, ObjectSection, ObjectSegment, macho,
+};
 
 use crate::programs::pyopencl;
 use crate::tools;
@@ -35,6 +38,19 @@ fn assert_read_right(path: &Path, text: &str) {
         let is_code = section.segment_name() == Ok(Some("__TEXT"));
         assert_eq!(image.is_executable(base + section.address() as usize), is_code);
     }
+
+    let exported = |name: &[u8]| image.exported(&CString::new(name).unwrap());
+    let mut exports = 0;
+    for export in file.exports().unwrap().map(Result::unwrap) {
+        if let (NameOrOrdinal::Name([b'_', name @ ..]), ExportTarget::Address { address }) =
+            (export.name(), export.target())
+        {
+            assert_eq!(exported(name), Some(base + address as usize));
+            assert_eq!([exported(&name[..2]), exported(&[name, b"!"].concat())], [None, None]);
+            exports += 1;
+        }
+    }
+    assert_ne!(exports, 0);
 
     let mut starts = BTreeSet::new();
     for command in file.macho_load_commands().unwrap().map(Result::unwrap) {
@@ -64,4 +80,16 @@ fn pyopencl_for_intel() {
 #[test]
 fn our_own_library() {
     assert_read_right(&tools::library(), "OCL_ICD_VENDORS");
+}
+
+/// From macOS 12 on, the exports have a load command of their own.
+#[test]
+fn a_library_with_chained_fixups() {
+    let options = ["-shared", "-DEXPORTS=31", "-Wl,-fixup_chains"];
+    let library = tools::compile("tests/c/mock_driver.c", &options);
+    let bytes = fs::read(&library).unwrap();
+    let mut commands =
+        MachOFile64::<LittleEndian>::parse(&*bytes).unwrap().macho_load_commands().unwrap();
+    assert!(commands.any(|command| command.unwrap().cmd() == macho::LC_DYLD_EXPORTS_TRIE));
+    assert_read_right(&library, "cl_khr_icd");
 }

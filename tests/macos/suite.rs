@@ -29,8 +29,9 @@ const LEFT_OUT: &[&str] = &[
     "works_across_threads",
     "later_calls_skip_finished_layers",
     "layers_see_the_program_s_exit_handlers",
-    // These hang on macOS, as docs/macos.md explains.
-    "its_thread_calls",
+    // A driver that exports the whole API could be Apple's, so its thread waits: see docs/macos.md.
+    "its_thread_calls_a_bound_slot",
+    "its_thread_calls_with_no_table",
 ];
 
 #[test]

@@ -36,6 +36,7 @@ cases! {
     two_icd2: verify(&["kind=icd2", "kind=icd2 empty=clFlush"]);
     both_kinds: verify(&["", "kind=icd2"]);
     both_kinds_with_gaps: verify(&["empty=clFlush", "kind=icd2", ""]);
+    icd2_behind_a_vendor_s_loader: verify(&["kind=icd2 adopted -DEXPORTS=31 -Wl,-Bsymbolic", DIRECT]);
     direct: verify(&[DIRECT]);
     direct_beside_icd1: verify(&[DIRECT, ""]);
     icd2_with_a_second_table: verify(&["kind=icd2 tables=2", "kind=icd2 tables=2heap"]);
@@ -44,7 +45,9 @@ cases! {
         verify(&[&format!("{DIRECT} object={object}")]);
     };
     direct_with_integer_objects_beside_an_icd: verify(&[&format!("{DIRECT} object=integer"), ""]);
-    integer_objects_after_an_icd_s_objects: verify(&["", &format!("{DIRECT} object=integer")]);
+    odd_objects_after_an_icd_s_objects: for object in ["integer", "wide", "counter"] {
+        verify(&["", &format!("{DIRECT} object={object}")]);
+    };
     direct_beside_all_kinds: verify(&["tables=2", "kind=icd2", DIRECT, "tables=heap empty=clFlush"]);
 }
 

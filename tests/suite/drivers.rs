@@ -88,6 +88,7 @@ cases! {
     uses_its_own_object_while_listed: accepted("when=list calls=clRetainDevice", "odd");
     its_thread_calls_while_it_loads: accepted("when=load calls=clRetainDevice on_thread", "odd");
     its_thread_calls_while_it_is_listed: accepted("when=list calls=clRetainDevice on_thread", "odd");
+    its_thread_calls_through_a_heap_table: accepted("when=list calls=clRetainDevice on_thread tables=heap", "odd");
     its_thread_calls_while_it_is_sorted: accepted("when=devices calls=clRetainDevice on_thread kind=icd2", "odd");
     its_thread_calls_a_bound_slot: accepted("when=load calls=clRetainDevice on_thread bound -DEXPORTS=31", "odd");
     its_thread_calls_with_no_table: accepted("when=list calls=clRetainDevice on_thread kind=direct -DEXPORTS=31", "odd");
@@ -104,6 +105,14 @@ cases! {
     links_the_loader_and_has_no_lookup:
         accepted(&format!("-DEXPORT_ENTRY -DNO_LOOKUP -Wl,--no-as-needed,{}", build::loader().display()), "odd");
     links_the_loader: accepted(&format!("-Wl,--no-as-needed,{}", build::loader().display()), "odd");
+}
+
+#[test]
+fn a_driver_that_is_being_listed_can_use_another() {
+    let sandbox = Sandbox::new();
+    let wrapped = sandbox.library("libwrapped.so", "name=wrapped");
+    sandbox.driver("wrapper", &format!("when=list wraps={} -DEXPORTS=31", wrapped.display()));
+    sandbox.assert_platforms("wrapper");
 }
 
 /// Calls every function on `odd`: those that `is_there` must work, and the rest must refuse.

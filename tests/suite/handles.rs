@@ -54,6 +54,12 @@ fn the_dispatch_data_is_preferred_to_the_driver_s_own_table() {
 }
 
 #[test]
+fn a_change_to_the_dispatch_data_is_followed() {
+    let steps = "repeat:clFlush:f0 data:f0:patched call:clFlush:f0";
+    assert_eq!(with(new_loader(), "kind=icd2", "", steps).1.lines(), ["4", "patched", "99"]);
+}
+
+#[test]
 fn they_outlive_their_loader_s_dispatch_data() {
     for how in ["null", "freed", "unmapped"] {
         let steps = format!("call:clFlush:f0 data:f0:{how} verify:f0");

@@ -40,6 +40,7 @@ fn race_when_bound(options: &str) {
 
 cases! {
     threads_race: expect("race", IN_LISTING, &["total: 128"]);
+    endless_tables_take_bounded_memory: expect("endless_tables", "", &["total: 20000, growth: 0 KiB"]);
     threads_race_on_icd2: expect("race", "when=list meets kind=icd2", &["total: 128"]);
     threads_race_under_a_layer: expect_under_a_layer("race", "when=devices meets", &["total: 128"]);
     constructor_calls_while_a_thread_opens: expect("constructor_first", "", BOTH);

@@ -6,6 +6,8 @@ use crate::support::{Run, Sandbox, build};
 /// A program's own jump to the export makes one more.
 const FIRST_PLACE: usize = 8;
 const SECOND_PLACE: usize = 12;
+/// The handle might have been an integer.
+const GATE_CLOSED: usize = 24;
 const ANY: usize = usize::MAX;
 
 /// Uses these platforms in this order, and checks the longest call to each.
@@ -30,5 +32,6 @@ cases! {
     any_mix_of_icds: at_most(&["empty=clFlush", "kind=icd2", ""], &[(1, FIRST_PLACE), (2, SECOND_PLACE)]);
     a_third_driver_takes_the_first_place: at_most(&["", "", ""], &[(0, SECOND_PLACE), (1, ANY), (2, FIRST_PLACE)]);
     direct: at_most(&[DIRECT], &[(0, FIRST_PLACE)]);
+    an_icd_beside_a_direct_driver: at_most(&["", DIRECT], &[(0, GATE_CLOSED)]);
     direct_beside_icds: at_most(&["", DIRECT], &[(1, FIRST_PLACE)]);
 }

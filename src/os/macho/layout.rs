@@ -1,7 +1,8 @@
-//! Reads the segments and the list of functions of a Mach-O image in memory.
+//! Reads the segments, the exports and the list of functions of a Mach-O image in memory.
 //!
 //! This file calls nothing of the system's, so that the tests can use it on any processor's files.
 
+use std::ffi::CStr;
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::{iter, slice};
@@ -9,6 +10,10 @@ use std::{iter, slice};
 const VM_PROT_EXECUTE: i32 = 4;
 const LC_SEGMENT_64: u32 = 0x19;
 const LC_FUNCTION_STARTS: u32 = 0x26;
+const LC_DYLD_INFO_ONLY: u32 = 0x8000_0022;
+const LC_DYLD_EXPORTS_TRIE: u32 = 0x8000_0033;
+/// The flags of an export that is thread-local, absolute, or another library's.
+const EXPORT_IS_NO_OFFSET: usize = 0x03 | 0x08;
 
 /// `mach_header_64`.
 #[repr(C)]
@@ -18,7 +23,7 @@ struct Header {
     rest: [u32; 3],
 }
 
-/// `load_command`, with which each of the next two begins.
+/// `load_command`, with which each of the next three begins.
 #[repr(C)]
 struct Command {
     kind: u32,
@@ -42,6 +47,20 @@ struct Segment {
 #[repr(C)]
 struct LinkerData {
     command: Command,
+    part: Part,
+}
+
+/// `dyld_info_command`, which holds the exports in files for macOS 11 and earlier.
+#[repr(C)]
+struct DyldInfo {
+    command: Command,
+    fixups: [Part; 4],
+    exports: Part,
+}
+
+/// A part of the `__LINKEDIT` segment.
+#[repr(C)]
+struct Part {
     file_offset: u32,
     length: u32,
 }
@@ -75,6 +94,35 @@ impl<'a> Layout<'a> {
         Some(self.function_starts()?.find(|&start| start >= address) == Some(address))
     }
 
+    /// The address that this image itself exports under the C name.
+    ///
+    /// The exports are a tree. A node has its own export, if any, and then its children, each with
+    /// the letters that lead there.
+    pub fn exported(&self, name: &CStr) -> Option<usize> {
+        // SAFETY: those commands' layouts.
+        let tree = self.linker_data(unsafe {
+            let newer = self.commands::<LinkerData>(LC_DYLD_EXPORTS_TRIE).map(|it| &it.part);
+            newer
+                .chain(self.commands::<DyldInfo>(LC_DYLD_INFO_ONLY).map(|it| &it.exports))
+                .next()?
+        })?;
+        let symbol = [b"_", name.to_bytes()].concat();
+        let (mut node, mut rest) = (tree, &symbol[..]);
+        while !rest.is_empty() {
+            let export_length = take_number(&mut node)?;
+            let (&count, mut children) = node.get(export_length..)?.split_first()?;
+            (node, rest) = (0..count).find_map(|_| {
+                let letters =
+                    CStr::from_bytes_until_nul(children).ok().filter(|it| !it.is_empty())?;
+                children = &children[letters.count_bytes() + 1..];
+                tree.get(take_number(&mut children)?..).zip(rest.strip_prefix(letters.to_bytes()))
+            })?;
+        }
+        take_number(&mut node).filter(|&export_length| export_length != 0)?;
+        take_number(&mut node).filter(|flags| flags & EXPORT_IS_NO_OFFSET == 0)?;
+        Some(self.header.wrapping_add(take_number(&mut node)?))
+    }
+
     /// The segment that holds the image's strings.
     pub fn constants(&self) -> impl Iterator<Item = &'a [u8]> {
         let text = self.segments().filter(|(_, segment)| segment.name.starts_with(b"__TEXT\0"));
@@ -106,23 +154,30 @@ impl<'a> Layout<'a> {
         })
     }
 
-    /// The linker's list, which stripping keeps: ULEB128 steps from the header, up to a step of 0.
+    /// The linker's list, which stripping keeps: steps from the header, up to a step of 0.
     fn function_starts(&self) -> Option<impl Iterator<Item = usize>> {
         // SAFETY: that command's layout.
         let list = unsafe { self.commands::<LinkerData>(LC_FUNCTION_STARTS) }.next()?;
-        let (span, segment) =
-            self.segments().find(|(_, segment)| segment.name.starts_with(b"__LINKEDIT\0"))?;
-        let start = span.start + (list.file_offset as usize).checked_sub(segment.file_offset)?;
-        let length = Some(list.length as usize).filter(|length| start + length <= span.end)?;
-        // SAFETY: inside a mapped segment, as just checked.
-        let bytes = unsafe { slice::from_raw_parts(start as *const u8, length) };
-        let mut numbers = bytes.split_inclusive(|byte| byte & 0x80 == 0);
-        let mut address = self.header;
+        let (mut steps, mut address) = (self.linker_data(&list.part)?, self.header);
         Some(iter::from_fn(move || {
-            let digits = numbers.next()?.iter().rev();
-            let step = digits.fold(0, |step, byte| step << 7 | usize::from(byte & 0x7F));
-            address = address.wrapping_add(step);
-            (step != 0).then_some(address)
+            address = address.wrapping_add(take_number(&mut steps).filter(|&step| step != 0)?);
+            Some(address)
         }))
     }
+
+    fn linker_data(&self, part: &Part) -> Option<&'a [u8]> {
+        let (span, segment) =
+            self.segments().find(|(_, segment)| segment.name.starts_with(b"__LINKEDIT\0"))?;
+        let start = span.start + (part.file_offset as usize).checked_sub(segment.file_offset)?;
+        let length = Some(part.length as usize).filter(|length| start + length <= span.end)?;
+        // SAFETY: inside a mapped segment, as just checked.
+        Some(unsafe { slice::from_raw_parts(start as *const u8, length) })
+    }
+}
+
+/// Takes a ULEB128 number from the start of the bytes.
+fn take_number(bytes: &mut &[u8]) -> Option<usize> {
+    let last = bytes.iter().position(|byte| byte & 0x80 == 0)?;
+    let digits = bytes.split_off(..=last)?;
+    Some(digits.iter().rev().fold(0, |number, byte| number << 7 | usize::from(byte & 0x7F)))
 }

@@ -1,4 +1,7 @@
 //! What an address points at, on macOS.
+//!
+//! Nothing here calls `dlopen`. That waits while any library's constructor runs, and that
+//! constructor may be waiting for us.
 
 mod layout;
 
@@ -7,7 +10,6 @@ use std::ops::Deref;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::library::Library;
 use crate::api::Function;
 use layout::Layout;
 
@@ -61,8 +63,7 @@ impl<'a> Image<'a> {
 
     /// The function that this image itself exports under the name.
     pub fn export(&self, name: &CStr) -> Option<Function> {
-        let function = Library::already_open(self.path)?.function(name)?;
-        self.contains(function.address()).then_some(function)
+        Function::new(self.exported(name)? as _)
     }
 
     /// The name of the function that starts at this address.
