@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::Result;
 use crate::arguments::Options;
+use crate::error::Result;
 use crate::outcome::Outcome;
 use crate::probe::{self, Device, Listing, Platform, Request};
 use crate::progress::Task;

@@ -5,11 +5,13 @@ extern crate OpenCL as clmux;
 mod arguments;
 mod conditions;
 mod doctor;
+mod error;
 mod list;
 mod loaders;
 mod outcome;
 mod private;
 mod probe;
+mod processes;
 mod progress;
 mod run;
 mod search;
@@ -20,14 +22,13 @@ mod terminal;
 mod trace;
 mod twins;
 mod user_file;
+mod wildcard;
 
-use std::error::Error;
 use std::process::ExitCode;
 
 use arguments::{Action, Arguments};
 use clap::{CommandFactory, Parser};
-
-type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+use error::Result;
 
 /// The command could not do its job, as against finding that OpenCL is broken. Clap's is the same.
 const TROUBLE: u8 = 2;
@@ -42,7 +43,7 @@ fn main() -> ExitCode {
 
 fn perform(action: Action) -> Result<ExitCode> {
     let status = |is_healthy| if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE };
-    probe::allow_waiting();
+    processes::allow_waiting();
     match action {
         Action::List(options) => return list::list(&options).map(status),
         Action::Doctor(options) => return doctor::doctor(&options).map(status),

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use clmux::discovery::{Hiders, Role};
 
-use crate::Result;
+use crate::error::Result;
 use crate::outcome::{INSIDE_THE_DRIVER, Outcome, Verdict};
 use crate::probe::{self, Answer, Attempt, Death, KernelTest, Listing, Request};
 use crate::progress::Task;

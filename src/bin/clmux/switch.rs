@@ -10,10 +10,11 @@ use clmux::discovery::Candidate;
 use clmux::report::{self, Origin, Reason};
 use clmux::settings::Settings;
 
+use crate::error::Result;
 use crate::loaders::{self, OURS};
 use crate::search::Search;
 use crate::terminal::{complain, say};
-use crate::{Result, shell, user_file};
+use crate::{shell, user_file};
 
 pub fn disable(wanted: &OsStr) -> Result<()> {
     let Switch { name, file } = Switch::find(wanted)?;

@@ -8,7 +8,8 @@ use std::process::{Command, ExitCode};
 use clap::{Args, ValueHint};
 use clmux::settings::trace::{anchored, expand};
 
-use crate::{Result, run};
+use crate::error::Result;
+use crate::run;
 
 #[derive(Args)]
 pub struct Options {

@@ -5,6 +5,7 @@ use super::findings::{Finding, Findings, detail};
 use super::registration;
 use super::trials::Inquiry;
 use super::watch::{Failure, Inside, Run, function};
+use crate::outcome::Verdict;
 use crate::terminal::count;
 
 pub fn judge(inquiry: &Inquiry, run: &Run, findings: &mut Findings) {
@@ -86,11 +87,10 @@ fn stopped(inquiry: &Inquiry, run: &Run, inside: &Inside) -> Finding {
 fn lost_driver(inquiry: &Inquiry, line: &str) -> Option<Finding> {
     let (source, reason) = line.split_once(": skipped: ")?;
     let (cause, fix) = reason.rsplit_once(". Fix: ")?;
-    let works = |driver: &&Entry| driver.outcome.verdict == crate::outcome::Verdict::Ok;
     let is_it = |driver: &&Entry| {
         source.starts_with(&format!("{} from {}", driver.name, driver.candidate.source))
     };
-    let driver = inquiry.diagnosis.drivers.iter().filter(works).find(is_it)?;
+    let driver = inquiry.diagnosis.drivers_with(Verdict::Ok).find(is_it)?;
     let cause = format!("it works by itself, but was left out of the program: {cause}");
     Some(Finding::new(driver.subject(), cause, fix).with_details(driver.whereabouts()))
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::findings::Finding;
+use crate::error::Result;
 use crate::loaders::{self, APPLE, Linking, Loader, OURS};
-use crate::{Result, shell};
+use crate::shell;
 
 #[derive(Serialize)]
 pub struct Binding {

@@ -5,8 +5,9 @@ use std::io::{self, IsTerminal};
 
 use super::diagnosis::Diagnosis;
 use super::findings::{Cure, Finding};
+use crate::error::Result;
 use crate::terminal::{self, say};
-use crate::{Result, shell, switch, user_file};
+use crate::{shell, switch, user_file};
 
 /// Gives the diagnosis after the last cure. A cure that doesn't work is taken back.
 pub fn apply_all(examine: impl Fn() -> Result<Diagnosis>) -> Result<Diagnosis> {
@@ -86,13 +87,11 @@ fn is_agreed() -> io::Result<bool> {
 
 /// The finding must be gone, with no device lost and no driver newly at fault.
 fn has_worked(finding: &Finding, before: &Diagnosis, after: &Diagnosis) -> bool {
-    let is_same =
-        |other: &Finding| other.subject == finding.subject && other.cause == finding.cause;
     let faulty = |diagnosis: &Diagnosis| -> Vec<_> {
         let drivers = diagnosis.drivers.iter().filter(|driver| driver.outcome.verdict.is_fault());
         drivers.map(|driver| driver.candidate.source.clone()).collect()
     };
-    !after.problems.iter().chain(&after.notes).any(is_same)
+    !after.problems.iter().chain(&after.notes).any(|it| it.says_the_same_as(finding))
         && after.usable_devices() >= before.usable_devices()
         && faulty(after).iter().all(|source| faulty(before).contains(source))
 }

@@ -83,7 +83,7 @@ impl Diagnosis {
     }
 
     pub fn drivers_with(&self, verdict: Verdict) -> impl Iterator<Item = &Entry> {
-        self.drivers.iter().filter(move |driver| driver.outcome.verdict == verdict)
+        self.drivers.iter().filter(move |driver| driver.is(verdict))
     }
 }
 
@@ -105,6 +105,10 @@ impl Entry {
             candidate,
             member,
         }
+    }
+
+    pub fn is(&self, verdict: Verdict) -> bool {
+        self.outcome.verdict == verdict
     }
 
     pub fn library(&self) -> Option<&Path> {

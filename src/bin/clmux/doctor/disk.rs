@@ -1,11 +1,11 @@
 //! Looks for libraries in the places where drivers' installers put them.
 
 use std::env::consts::ARCH;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clmux::settings::Settings;
-use clmux::text::matches;
+
+use crate::wildcard::expand;
 
 /// The folders outside the system's own, most of which the dynamic linker doesn't search.
 const VENDORS_FOLDERS: [&str; 8] = [
@@ -18,23 +18,6 @@ const VENDORS_FOLDERS: [&str; 8] = [
     "usr/lib64-nvidia",
     "usr/lib/wsl/lib",
 ];
-
-/// The paths under `folder` that fit a pattern, in name order. Each part may have `*` in it.
-pub fn expand(folder: &Path, pattern: &str) -> Vec<PathBuf> {
-    pattern.split('/').fold(vec![folder.into()], |folders, part| {
-        let children = |folder: PathBuf| -> Vec<PathBuf> {
-            if !part.contains('*') {
-                return [folder.join(part)].into_iter().filter(|path| path.exists()).collect();
-            }
-            let mut entries: Vec<_> =
-                fs::read_dir(folder).into_iter().flatten().flatten().collect();
-            entries.retain(|entry| matches(part, &entry.file_name().to_string_lossy()));
-            entries.sort_by_key(fs::DirEntry::file_name);
-            entries.iter().map(fs::DirEntry::path).collect()
-        };
-        folders.into_iter().flat_map(children).collect()
-    })
-}
 
 /// The different files whose names fit a pattern, with the system's own first.
 pub fn libraries(settings: &Settings, pattern: &str) -> Vec<PathBuf> {

@@ -20,8 +20,7 @@ pub fn all(inquiry: &Inquiry) -> Vec<Finding> {
     let layers = diagnosis.layers.iter().filter(is_faulty).map(layer);
     let kernels = diagnosis.devices().filter_map(|(platform, device)| {
         let Some(KernelTest::Failed { cause, output }) = &device.kernel else { return None };
-        let subject = format!("Device {} ({})", device.label(), device.name);
-        let mut finding = Finding::new(subject, cause, INSIDE_THE_DRIVER);
+        let mut finding = Finding::new(device.subject(), cause, INSIDE_THE_DRIVER);
         if let Some(driver) = diagnosis.driver_of(platform) {
             // Each trial of a kernel that hangs would sit out the limit again.
             let known = (!cause.contains(" hung ")).then(|| outside_cause(inquiry, driver));

@@ -45,6 +45,10 @@ impl Finding {
         Self { subject, cause, fix, command, workaround, details, cure }
     }
 
+    pub fn says_the_same_as(&self, other: &Self) -> bool {
+        self.subject == other.subject && self.cause == other.cause
+    }
+
     pub fn with_command(self, command: impl Into<Option<String>>) -> Self {
         Self { command: command.into(), ..self }
     }
@@ -70,8 +74,7 @@ impl Findings {
     /// Leaves out what has been said already, as when two GPUs are idle for one reason.
     pub fn add(&mut self, is_problem: bool, findings: impl IntoIterator<Item = Finding>) {
         for new in findings {
-            let is_same = |old: &Finding| old.subject == new.subject && old.cause == new.cause;
-            if !self.problems.iter().chain(&self.notes).any(is_same) {
+            if !self.problems.iter().chain(&self.notes).any(|old| old.says_the_same_as(&new)) {
                 if is_problem { &mut self.problems } else { &mut self.notes }.push(new);
             }
         }

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use clmux::settings::Settings;
 use serde::Serialize;
 
-use super::disk::expand;
 use super::families::{self, Family};
 use super::findings::Finding;
 use super::permissions;
 use crate::probe::Device;
+use crate::wildcard::expand;
 
 const AMD: u32 = 0x1002;
 

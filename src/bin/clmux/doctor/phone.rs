@@ -5,7 +5,7 @@ use clmux::os::profile::android::{DRIVER_NAME, OTHER_DRIVERS};
 use clmux::report::Reason;
 
 use super::diagnosis::{Diagnosis, Entry};
-use super::findings::Finding;
+use super::findings::{Finding, detail};
 use crate::outcome::Verdict;
 use crate::search::Search;
 
@@ -24,8 +24,7 @@ pub fn advise(diagnosis: &mut Diagnosis, search: &Search) {
     if let Some(unwanted) = places.iter().find(|it| it.outcome.verdict.is_by_choice()) {
         let is_told = diagnosis.problems.iter().any(|it| it.subject.starts_with(&subject));
         if search.replaced_by().is_some() && !is_told {
-            let fix = unwanted.outcome.fix.clone().unwrap_or_default();
-            diagnosis.notes.push(Finding::new(subject, unwanted.outcome.cause(), fix));
+            diagnosis.notes.push(unwanted.finding());
         }
         return;
     }
@@ -48,12 +47,6 @@ pub fn advise(diagnosis: &mut Diagnosis, search: &Search) {
     }
 }
 
-impl Entry {
-    fn is(&self, verdict: Verdict) -> bool {
-        self.outcome.verdict == verdict
-    }
-}
-
 fn firmware_fix(search: &Search) -> String {
     let advice = search.settings.profile().explain("".as_ref(), Failure::Other, String::new());
     advice.map(|advice| advice.fix).unwrap_or_default()
@@ -63,7 +56,7 @@ fn reword_failed_kernels(diagnosis: &mut Diagnosis, search: &Search) {
     let is_firmware = |index: usize| diagnosis.drivers[index].candidate.is_firmware;
     let subjects: Vec<_> = (diagnosis.devices())
         .filter(|(platform, _)| platform.driver.as_ref().is_some_and(|it| is_firmware(it.index)))
-        .map(|(_, device)| format!("Device {} ({})", device.label(), device.name))
+        .map(|(_, device)| device.subject())
         .collect();
     for finding in diagnosis.problems.iter_mut().filter(|it| subjects.contains(&it.subject)) {
         finding.fix = firmware_fix(search);
@@ -86,7 +79,7 @@ fn failed_driver(subject: &str, places: &[&Entry], diagnosis: &Diagnosis) -> Opt
     failed.sort_by_key(|it| vague.iter().any(|cause| cause == it.outcome.cause()));
     let (main, others) = failed.split_first()?;
 
-    let mut finding = if main.is(Verdict::NoDevices) {
+    let finding = if main.is(Verdict::NoDevices) {
         let file = diagnosis.gpus.iter().find_map(|gpu| gpu.device_files.first());
         let cause = match file {
             Some(file) => {
@@ -97,13 +90,15 @@ fn failed_driver(subject: &str, places: &[&Entry], diagnosis: &Diagnosis) -> Opt
         let fix = format!("`logcat -d` may show why. Meanwhile, {OTHER_DRIVERS}");
         Finding::new(subject, cause, fix)
     } else {
-        Finding::new(subject, main.outcome.cause(), main.outcome.fix.clone().unwrap_or_default())
+        main.finding()
     };
     let library = |entry: &Entry| entry.library.clone().unwrap_or_default();
-    finding.details.push(format!("library  {}", library(main)));
-    let also = others.iter().map(|it| format!("also     {}: {}", library(it), it.outcome.cause()));
-    finding.details.extend(also);
-    Some(finding)
+    let also = |it: &&Entry| detail("also", format!("{}: {}", library(it), it.outcome.cause()));
+    Some(
+        finding
+            .with_details([detail("library", library(main))])
+            .with_details(others.iter().map(also)),
+    )
 }
 
 fn missing_driver(diagnosis: &Diagnosis) -> Option<Finding> {

@@ -14,8 +14,8 @@ use tempfile::TempDir;
 use super::binding::{Binding, starting};
 use super::findings::Finding;
 use super::python;
-use crate::Result;
 use crate::conditions::Conditions;
+use crate::error::Result;
 use crate::loaders::{self, Binary};
 use crate::probe::{self, Request};
 use crate::search::Search;
@@ -114,12 +114,11 @@ fn interpreter(script: &Path) -> Option<OsString> {
 /// The folders that the program's `DT_RPATH` makes every library search first, drivers included.
 fn inherited_folders(program: &Path) -> Vec<PathBuf> {
     let Ok(Some(binary)) = Binary::read(program) else { return Vec::new() };
-    let expand = |folder: &PathBuf| {
-        let below =
-            ["$ORIGIN", "${ORIGIN}"].iter().find_map(|origin| folder.strip_prefix(origin).ok());
-        below.map_or(folder.clone(), |below| binary.folder().join(below)).canonicalize().ok()
-    };
-    binary.inherited_path.iter().filter_map(expand).collect()
+    binary
+        .inherited_path
+        .iter()
+        .filter_map(|it| binary.with_origin(it).canonicalize().ok())
+        .collect()
 }
 
 /// `LD_PRELOAD` can't hold a blank or a colon, so such a path is replaced by a link. The C library

@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use clmux::settings::{Settings, split_paths};
 
-use super::disk::expand;
+use crate::wildcard::expand;
 
 pub fn is_interpreter(program: &Path) -> bool {
     program.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"python"))

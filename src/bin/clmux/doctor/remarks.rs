@@ -6,13 +6,14 @@ use super::diagnosis::Entry;
 use super::findings::Finding;
 use super::registration;
 use super::trials::Inquiry;
+use crate::outcome::Verdict;
 use crate::probe::{Device, Platform};
 
 /// Many programs ask every platform for its devices, and stop at the first error.
 pub fn empty_platforms(inquiry: &Inquiry, explained: &[&Entry]) -> Option<Finding> {
     let diagnosis = inquiry.diagnosis;
     let is_idle = |driver: &&Entry| {
-        driver.outcome.verdict == crate::outcome::Verdict::NoDevices
+        driver.is(Verdict::NoDevices)
             && !explained.iter().any(|other| other.member == driver.member)
     };
     let mut drivers: Vec<_> = diagnosis
@@ -59,8 +60,7 @@ pub fn listed_twice(inquiry: &Inquiry) -> Vec<Finding> {
             let cause =
                 format!("the same GPU is listed twice, by {} and by {}", first.name, second.name);
             let fix = "leave one of them out, if a program uses every device that it finds";
-            let finding =
-                Finding::new(format!("Device {} ({})", device.label(), device.name), cause, fix);
+            let finding = Finding::new(device.subject(), cause, fix);
             let command = match first.name == second.name {
                 true => None,
                 false => Some(registration::exclude(inquiry, &[second])),

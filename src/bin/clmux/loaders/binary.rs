@@ -13,7 +13,7 @@ use object::read::macho::{
 use object::{Architecture, BigEndian, FileKind, ImportLibrary, ImportLibraryFlags, Object};
 use object::{ReadCache, ReadRef, elf, macho};
 
-use crate::Result;
+use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -74,6 +74,12 @@ impl Binary {
     pub fn folder(&self) -> PathBuf {
         let real = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         real.parent().unwrap_or(&real).into()
+    }
+
+    /// A folder of an ELF file's run path, with `$ORIGIN` filled in.
+    pub fn with_origin(&self, folder: &Path) -> PathBuf {
+        let rest = ["$ORIGIN", "${ORIGIN}"].iter().find_map(|it| folder.strip_prefix(it).ok());
+        rest.map_or_else(|| folder.into(), |rest| self.folder().join(rest))
     }
 
     fn read_preferring(path: &Path, architecture: Architecture) -> Result<Option<Self>> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Binary;
+use super::binary::Binary;
 use super::linking::{Found, Linking, folders_in};
 
 const LIB: &str = if cfg!(target_pointer_width = "64") { "lib64" } else { "lib" };
@@ -17,14 +17,9 @@ pub fn examine(binary: &Binary) -> Linking {
 
 fn find(name: &Path, chain: &[Binary]) -> Found {
     let needer = &chain[0];
-    let expand = |folder: &PathBuf| {
-        let mut spellings = ["$ORIGIN", "${ORIGIN}"].into_iter();
-        let rest = spellings.find_map(|origin| folder.strip_prefix(origin).ok());
-        rest.map_or_else(|| folder.clone(), |rest| needer.folder().join(rest))
-    };
     let folders = folders_in("LD_LIBRARY_PATH")
         .into_iter()
-        .chain(needer.run_path.iter().map(expand))
+        .chain(needer.run_path.iter().map(|folder| needer.with_origin(folder)))
         .chain(system_folders());
     // Joining leaves an absolute name as it is.
     let mut files = folders.map(|folder| folder.join(name));

@@ -3,7 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Binary;
+use super::binary::Binary;
+use super::identity::is_framework;
 use super::linking::{Found, Linking, folders_in};
 
 /// The names under which programs open a loader.
@@ -18,10 +19,6 @@ pub fn examine(binary: &Binary) -> Linking {
         }
     };
     Linking::by_rules(binary, &find).or_opened(|| LOADERS.into_iter().find_map(open))
-}
-
-pub fn is_framework(path: &Path) -> bool {
-    path.ends_with("OpenCL") && path.iter().any(|part| part == "OpenCL.framework")
 }
 
 fn find(name: &Path, chain: &[Binary]) -> Found {

@@ -7,8 +7,10 @@ use std::process::Command;
 
 use clmux::os::{SYSTEM, System};
 
-use super::{Binary, Linking, Loader, bionic};
-use crate::Result;
+use super::binary::Binary;
+use super::bionic;
+use super::linking::{Linking, Loader};
+use crate::error::Result;
 
 pub fn examine(binary: &Binary, own: &Binary) -> Result<Linking> {
     if binary.architecture != own.architecture {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use object::Architecture;
 
-use super::Binary;
+use super::binary::Binary;
+use super::identity::is_named_like_a_loader;
 
 #[derive(Default)]
 pub struct Linking {
@@ -109,10 +110,6 @@ impl Linking {
         }
         self
     }
-}
-
-pub fn is_named_like_a_loader(name: &Path) -> bool {
-    name.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"libOpenCL"))
 }
 
 /// The folders that a variable lists.

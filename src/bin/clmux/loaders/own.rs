@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clmux::discovery::trust;
 use clmux::os;
 
-use super::{OURS, identify};
-use crate::Result;
+use super::identity::{OURS, identify};
+use crate::error::Result;
 
 pub struct OwnLibrary {
     /// The path has no link in it, because the library finds its prefix from its path.

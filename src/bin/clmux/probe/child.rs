@@ -12,7 +12,8 @@ use clmux::settings::Settings;
 
 use super::messages::{Message, Request, Stage};
 use super::{kernel, listing, other_loader};
-use crate::Result;
+use crate::error::Result;
+use crate::processes::kill_group;
 
 pub fn answer() -> Result<()> {
     let (request, channel) = take_channel()?;
@@ -101,7 +102,7 @@ fn take_channel() -> Result<(Request, File)> {
     thread::spawn(move || {
         let _ = is_watching.send(());
         let _ = (&watched).read_exact(&mut [0]);
-        super::parent::kill_group(std::process::id());
+        kill_group(std::process::id());
     });
     // A thread can't start while a driver's constructor holds the dynamic linker's lock.
     started.recv()?;

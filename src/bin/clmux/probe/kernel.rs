@@ -8,8 +8,8 @@ use clmux::api::Calls;
 use clmux::api::query::ask_text;
 use clmux::api::status::{CL_SUCCESS, Status};
 use clmux::api::types::*;
+use clmux::loader::OpenCl;
 
-use super::OpenCl;
 use super::messages::{KernelTest, last_lines};
 use super::queries::device_value;
 use crate::outcome::milliseconds;

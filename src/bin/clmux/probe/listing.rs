@@ -7,9 +7,9 @@ use clmux::api::types::*;
 use clmux::discovery::Candidate;
 use clmux::dispatch::Platforms;
 use clmux::driver;
+use clmux::loader::OpenCl;
 use clmux::report::{Entry, PlatformEntry, Report};
 
-use super::OpenCl;
 use super::messages::{Attempt, Driver, Listing, Platform};
 use super::queries::{describe, platform_text, visible_devices};
 use crate::outcome::{Outcome, milliseconds};

@@ -116,6 +116,11 @@ impl Device {
     pub fn label(&self) -> String {
         self.index.map_or("-".into(), |index| index.to_string())
     }
+
+    /// What a finding calls it.
+    pub fn subject(&self) -> String {
+        format!("Device {} ({})", self.label(), self.name)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -8,8 +8,6 @@ mod other_loader;
 mod parent;
 mod queries;
 
-use clmux::loader::OpenCl;
-
 pub use child::answer;
 pub use messages::{Attempt, Device, KernelTest, Listing, Platform, Request};
-pub use parent::{Answer, Death, KERNEL_FACTOR, allow_waiting, ask, ask_under};
+pub use parent::{Answer, Death, KERNEL_FACTOR, ask, ask_under};

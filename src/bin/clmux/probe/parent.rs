@@ -12,8 +12,9 @@ use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use super::messages::{KernelTest, Listing, Message, Request, Stage, last_lines};
-use crate::Result;
 use crate::conditions::Conditions;
+use crate::error::Result;
+use crate::processes::kill_group;
 use crate::progress::Task;
 use crate::search::Search;
 
@@ -130,18 +131,6 @@ fn kernel_task(request: &Request, answer: &Answer) -> Option<Task> {
     let (_, device) = answer.listing.as_ref()?.visible_devices().nth(position)?;
     let name = request.device.as_ref().unwrap_or(&device.name);
     Some(Task::new(format_args!("Running a kernel on {name}")))
-}
-
-/// Restores the default for SIGCHLD. If whoever started us ignored that signal, the system would
-/// discard our children's exit statuses.
-pub fn allow_waiting() {
-    // SAFETY: this installs no handler.
-    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
-}
-
-pub fn kill_group(leader: u32) {
-    // SAFETY: takes no pointer. The group is a probe's own.
-    unsafe { libc::killpg(leader as libc::pid_t, libc::SIGKILL) };
 }
 
 struct Probe {

@@ -5,8 +5,8 @@
 use clmux::api::Calls;
 use clmux::api::query::{ask_handles, ask_text, ask_value};
 use clmux::api::types::*;
+use clmux::loader::OpenCl;
 
-use super::OpenCl;
 use super::messages::Device;
 
 const CL_DEVICE_VENDOR_ID: cl_device_info = 0x1001;

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use clmux::discovery::trust::check_for;
 use clmux::os::{SYSTEM, System, effective_user};
 
-use crate::Result;
+use crate::error::Result;
 use crate::loaders::OwnLibrary;
 
 /// The names under which programs ask for a loader.

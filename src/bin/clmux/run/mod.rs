@@ -14,7 +14,7 @@ use std::process::{Command, ExitCode};
 
 use clmux::os::{SYSTEM, System};
 
-use crate::Result;
+use crate::error::Result;
 use crate::loaders::{OwnLibrary, is_named_like_a_loader};
 use crate::terminal::complain;
 

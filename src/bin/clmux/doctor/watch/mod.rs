@@ -9,17 +9,18 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
-use std::{fs, mem, thread};
+use std::{mem, thread};
 
 use interrupts::Interrupts;
 use serde::Serialize;
 pub use transcript::{Failure, Inside, Transcript, function};
 
-use super::disk::expand;
 use crate::arguments::Options;
+use crate::error::Result;
 use crate::probe::KERNEL_FACTOR;
+use crate::processes::{has_ended, kill_with_descendants};
 use crate::terminal::complain;
-use crate::{Result, run, shell};
+use crate::{run, shell};
 
 const MARK: &[u8] = b"clmux: ";
 /// How long to go on reading after the command has ended, if a process that it left holds the pipe.
@@ -154,21 +155,4 @@ fn separate(mut pipe: PipeReader, lines: &SyncSender<Event>) {
         }
         pending = incomplete;
     }
-}
-
-fn has_ended(id: libc::pid_t) -> bool {
-    // SAFETY: takes no pointer, and sends no signal.
-    let status = unsafe { libc::kill(id, 0) };
-    status != 0 && io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
-}
-
-/// The command shares our process group, so that it can use the terminal. Where `/proc` lists a
-/// process's children, they are ended too, since the one that hangs may be a script's child.
-fn kill_with_descendants(id: u32) {
-    let lists = expand("/proc".as_ref(), &format!("{id}/task/*/children"));
-    let lists: Vec<_> = lists.iter().filter_map(|list| fs::read_to_string(list).ok()).collect();
-    // SAFETY: takes no pointer. The process is the command, or one of its descendants.
-    unsafe { libc::kill(id as libc::pid_t, libc::SIGKILL) };
-    let children = lists.iter().flat_map(|list| list.split_whitespace());
-    children.filter_map(|child| child.parse().ok()).for_each(kill_with_descendants);
 }

@@ -143,7 +143,7 @@ impl Transcript {
     }
 
     /// The same, without the calls that a script's earlier programs were in when they ended.
-    pub fn inside_a_live_process(&self, has_ended: impl Fn(i32) -> bool) -> Option<Inside<'_>> {
+    pub fn inside_a_live_process(&self, has_ended: impl Fn(u32) -> bool) -> Option<Inside<'_>> {
         let process = |thread: &str| thread.strip_prefix('[')?.split_once('.')?.0.parse().ok();
         let live =
             self.unfinished.iter().filter(|(thread, _)| !process(thread).is_some_and(&has_ended));
