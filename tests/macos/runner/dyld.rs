@@ -14,7 +14,8 @@ use object::read::macho::Bind;
 
 use crate::image::{Image, Result, c_name};
 use crate::search::{self, FRAMEWORK};
-use crate::system::{self, Symbols, to_path};
+use crate::system;
+use crate::translation::{Symbols, succeed, to_path};
 
 const RTLD_NOW: c_int = 2;
 const RTLD_LOCAL: c_int = 4;
@@ -50,9 +51,15 @@ thread_local! {
     static ERROR_TEXT: mem::ManuallyDrop<RefCell<CString>> = mem::ManuallyDrop::default();
 }
 
-pub fn symbols() -> Symbols {
+/// The address of one of dyld's own symbols, or of the C library's.
+fn built_in(name: &str) -> Option<usize> {
+    let own = symbols().into_iter().find(|(own, _)| *own == name);
+    own.map(|(_, address)| address).or_else(|| system::symbol(name))
+}
+
+fn symbols() -> Symbols {
     crate::symbols! {
-        dlopen, dlsym, dlerror, dladdr, dlclose = system::succeed,
+        dlopen, dlsym, dlerror, dladdr, dlclose = succeed,
         _NSGetMachExecuteHeader = program_header,
     }
 }
@@ -185,7 +192,7 @@ impl Loaded {
         let library = library.map(|index| self.dependencies.get().unwrap()[index]);
         let found = match library {
             Some(Some(library)) => library.export(name),
-            Some(None) => system::symbol(name),
+            Some(None) => built_in(name),
             None => global(name),
         };
         match (found, library) {
@@ -207,7 +214,7 @@ impl Loaded {
 
 fn global(name: &str) -> Option<usize> {
     let mut global = images().into_iter().filter(|loaded| loaded.is_global.load(Relaxed));
-    global.find_map(|loaded| loaded.export(name)).or_else(|| system::symbol(name))
+    global.find_map(|loaded| loaded.export(name)).or_else(|| built_in(name))
 }
 
 /// The run path of the image that calls `dlopen` counts, so its address is passed on.
@@ -263,7 +270,7 @@ unsafe extern "C" fn dlsym(handle: usize, c_name: *const c_char) -> usize {
     } else if handle & WITHOUT_DEPENDENCIES != 0 {
         loaded().export(&name)
     } else {
-        loaded().export_or_a_dependency_s(&name).or_else(|| system::symbol(&name))
+        loaded().export_or_a_dependency_s(&name).or_else(|| built_in(&name))
     };
     report(found.ok_or_else(|| format!("dlsym({handle:#x}, {name}): symbol not found")))
 }

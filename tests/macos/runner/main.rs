@@ -19,10 +19,11 @@ mod image;
 mod search;
 mod system;
 mod thread_local;
+mod translation;
 
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{CStr, c_int};
 
-type Arguments = *const *const c_char;
+use translation::Arguments;
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn main(count: c_int, arguments: Arguments, variables: Arguments) -> c_int {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ffi::{c_char, c_int};
 
-use super::{Constants, Symbols};
+use crate::translation::{Constants, Symbols};
 
 pub(super) const ERRORS: Constants = Constants(&[
     (11, libc::EDEADLK),

@@ -4,7 +4,7 @@ use std::cell::UnsafeCell;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::{mem, ptr};
 
-use super::{Constants, Flags, Symbols};
+use crate::translation::{Constants, Flags, Symbols};
 
 const OPEN: Flags = Flags(&[
     (0x1, libc::O_WRONLY),

@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_void};
 use std::{fs, ptr};
 
-use super::{Flags, Symbols};
+use crate::translation::{Flags, Symbols, succeed};
 
 const MAP: Flags = Flags(&[
     (0x1, libc::MAP_SHARED),
@@ -21,7 +21,7 @@ static STACK_GUARD: usize = 0x00C1_0C1C_1C1C_1C00;
 pub fn symbols() -> Symbols {
     crate::symbols! {
         mmap, mach_vm_region, memset_pattern16,
-        mach_task_self_ = &raw const OWN_TASK, mach_port_deallocate = super::succeed,
+        mach_task_self_ = &raw const OWN_TASK, mach_port_deallocate = succeed,
         __bzero = libc::explicit_bzero, __stack_chk_guard = &raw const STACK_GUARD,
         ___chkstk_darwin = probe_stack,
     }

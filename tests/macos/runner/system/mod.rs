@@ -9,22 +9,8 @@ mod signals;
 mod threads;
 
 use std::collections::HashMap;
-use std::ffi::{CStr, CString, OsStr, c_char, c_int};
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::ffi::{CStr, CString, c_char};
 use std::sync::LazyLock;
-
-pub type Symbols = Vec<(&'static str, usize)>;
-
-/// Lists functions under their own names, or as `name = function`.
-#[macro_export]
-macro_rules! symbols {
-    (@ $name:ident) => { $name as *const () as usize };
-    (@ $name:ident $address:expr) => { $address as *const () as usize };
-    ($($name:ident $(= $address:expr)?),* $(,)?) => {
-        vec![$((stringify!($name), $crate::symbols!(@ $name $($address)?))),*]
-    };
-}
 
 /// The functions that take and give the same on both systems.
 const ALIKE: &str = "
@@ -48,7 +34,6 @@ const ALIKE: &str = "
 pub fn symbol(name: &str) -> Option<usize> {
     static TRANSLATED: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
         let lists = [
-            crate::dyld::symbols(),
             errno::symbols(),
             files::symbols(),
             memory::symbols(),
@@ -81,39 +66,4 @@ pub fn trap(name: &str) -> usize {
     // SAFETY: the mapping is new, and that long.
     unsafe { code.as_ptr().copy_to(start as _, code.len()) };
     start
-}
-
-/// Stands in for the functions that have nothing to do here.
-pub extern "C" fn succeed() -> usize {
-    0
-}
-
-pub fn to_path(name: &CStr) -> &Path {
-    OsStr::from_bytes(name.to_bytes()).as_ref()
-}
-
-/// Pairs of a constant's value on macOS and on Linux. One that is not listed is the same on both.
-struct Constants(&'static [(c_int, c_int)]);
-
-impl Constants {
-    fn to_linux(&self, value: c_int) -> c_int {
-        self.0.iter().find(|pair| pair.0 == value).map_or(value, |pair| pair.1)
-    }
-
-    fn to_macos(&self, value: c_int) -> c_int {
-        self.0.iter().find(|pair| pair.1 == value).map_or(value, |pair| pair.0)
-    }
-}
-
-/// Pairs of a flag's bit on macOS and on Linux. One that is not listed is dropped.
-struct Flags(&'static [(c_int, c_int)]);
-
-impl Flags {
-    fn to_linux(&self, flags: c_int) -> c_int {
-        self.0.iter().filter(|pair| flags & pair.0 != 0).fold(0, |all, pair| all | pair.1)
-    }
-
-    fn to_macos(&self, flags: c_int) -> c_int {
-        self.0.iter().filter(|pair| flags & pair.1 != 0).fold(0, |all, pair| all | pair.0)
-    }
 }

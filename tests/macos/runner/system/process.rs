@@ -8,8 +8,7 @@ use std::{fs, mem, ptr};
 use libc::{posix_spawn_file_actions_t as Actions, posix_spawnattr_t as Attributes};
 
 use super::errno::ERRORS;
-use super::{Constants, Symbols, succeed, to_path};
-use crate::Arguments;
+use crate::translation::{Arguments, Constants, Symbols, succeed, to_path};
 
 const SYSCONF: Constants = Constants(&[(29, libc::_SC_PAGESIZE), (58, libc::_SC_NPROCESSORS_ONLN)]);
 const LIMITS: Constants = Constants(&[(5, libc::RLIMIT_AS as _), (8, libc::RLIMIT_NOFILE as _)]);

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::{mem, ptr};
 
-use super::{Constants, Flags, Symbols};
+use crate::translation::{Constants, Flags, Symbols, succeed};
 
 const SIGNALS: Constants = Constants(&[
     (10, libc::SIGBUS),
@@ -30,7 +30,7 @@ pub fn symbols() -> Symbols {
     crate::symbols! {
         signal, sigaction, kill, killpg, raise, waitpid, sigemptyset, sigaddset, strsignal,
         // The caller sees an alternate stack in place, and leaves it at that.
-        sigaltstack = super::succeed,
+        sigaltstack = succeed,
     }
 }
 

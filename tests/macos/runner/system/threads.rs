@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{mem, ptr, thread};
 
 use super::errno::ERRORS;
-use super::{Symbols, succeed};
+use crate::translation::{Symbols, succeed};
 
 #[repr(C)]
 struct Mutex {
