@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::gpus::AMD;
-use crate::machine::{Machine, SYSTEM, USER, after, assert_has, ocl_icd};
+use crate::machine::{Machine, SYSTEM, USER, after, assert_has};
 use crate::support::{Run, build};
 
 fn undo(machine: &Machine, printed: &str) {
@@ -73,12 +73,4 @@ fn a_file_of_the_user_s_is_never_touched() {
     let before = read();
     assert_has(&machine.clmux("doctor --fix").output().stdout, &["Nothing here can be cured"]);
     assert_eq!(read(), before);
-}
-
-#[test]
-fn a_system_loader_that_won_t_obey_the_cure_is_named() {
-    let machine = with_a_crashing_driver();
-    machine.copy(ocl_icd(), "other/libOpenCL.so.1");
-    let fix = machine.clmux("doctor --fix").env("LD_LIBRARY_PATH", machine.path("other"));
-    assert_has(&fix.succeeds().stdout, &["Done, and checked", "ocl-icd", "won't obey"]);
 }

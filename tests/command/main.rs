@@ -13,6 +13,7 @@ mod gpus;
 mod interface;
 mod list;
 mod machine;
+mod other_loaders;
 mod phone;
 mod probing;
 mod program;

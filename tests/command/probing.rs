@@ -116,6 +116,14 @@ fn a_kernel_that_fails_is_explained_and_later_devices_are_still_tried() {
 }
 
 #[test]
+fn a_healthy_driver_is_started_once_alone_and_once_in_company() {
+    let machine = Machine::new();
+    machine.install("a", "chatty");
+    let printed = machine.clmux("doctor").env("CLMUX_LOG", "warn").succeeds().stderr;
+    assert_eq!(printed.matches("a: load").count(), 2, "{printed}");
+}
+
+#[test]
 fn a_device_without_a_compiler_is_no_fault() {
     let machine = Machine::new();
     machine.install("fpga", "cpus=0 others=1 no_compiler does=crash at=build");

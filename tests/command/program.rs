@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::binding::{linked_to, unlinked};
 use crate::machine::{
-    Diagnosis, Machine, after, assert_cured, assert_has, items, ocl_icd, real_drivers, text,
+    Diagnosis, Machine, after, assert_cured, assert_has, items, real_drivers, text,
 };
 use crate::support::{Run, build};
 
@@ -72,19 +72,6 @@ fn libraries_that_die_without_their_program_are_left_out() {
 }
 
 #[test]
-fn a_program_whose_own_loader_finds_nothing_is_broken_until_it_runs_on_clmux() {
-    let machine = Machine::new();
-    let library = machine.install_as("unused.icd", "a", "");
-    let program = linked_to(&machine.copy(ocl_icd(), "bundle/libOpenCL.so.1"));
-    // ocl-icd stops at a file with a byte-order mark, which clmux reads.
-    machine.write("vendors/a.icd", format!("\u{feff}{}\n", library.display()));
-    let diagnosis = Diagnosis::of(machine.clmux("doctor").arg(&program));
-    diagnosis.assert_problem(&["ocl-icd, which finds no device", "clmux run"]);
-    Diagnosis::of(machine.clmux("run").arg(&machine.command).arg("doctor").arg(program))
-        .assert_healthy();
-}
-
-#[test]
 fn a_program_that_opens_only_the_development_name() {
     let machine = Machine::simulating("linux");
     machine.install("a", "");
@@ -110,6 +97,30 @@ fn pip_s_pocl_is_found_through_an_interpreter_a_script_and_an_active_environment
         assert!(Path::new(text(&json["program"]["path"])).parent().unwrap().ends_with("pyopencl"));
     }
     Diagnosis::of(doctor()).assert_problem(&["none is installed"]);
+}
+
+#[test]
+fn pip_s_pocl_alone_is_enough_for_pyopencl_and_so_for_doctor_and_list() {
+    let (prefix, machine) = (pip_s_pocl(), Machine::new());
+    let script = Path::new(build::ROOT).join("tests/command/on_pyopencl.py");
+    let python = machine.program(prefix.join("bin/python")).arg(script);
+    assert_eq!(python.succeeds().stdout, "Portable Computing Language 42\n");
+    let clmux = |action| machine.program(&machine.command).arg(action).env("VIRTUAL_ENV", &prefix);
+    let diagnosis = Diagnosis::of(clmux("doctor"));
+    diagnosis.assert_healthy();
+    assert_has(&diagnosis.notes().concat(), &["ocl-icd, which finds 1 device"]);
+    assert_has(&clmux("list").succeeds().stdout, &["pyopencl/.libs/pocl.icd"]);
+}
+
+#[test]
+fn an_active_environment_s_driver_can_be_switched_off_as_doctor_advises() {
+    let machine = Machine::simulating("linux");
+    machine.install("good", "");
+    machine.install_as("env/etc/OpenCL/vendors/bad.icd", "bad", "does=crash at=load");
+    let clmux = |arguments| machine.clmux(arguments).env("CONDA_PREFIX", machine.path("env"));
+    Diagnosis::of(clmux("doctor")).assert_problem(&["clmux disable bad"]);
+    clmux("disable bad").succeeds();
+    Diagnosis::of(clmux("doctor")).assert_healthy();
 }
 
 #[test]

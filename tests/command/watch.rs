@@ -3,10 +3,8 @@
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::thread;
-use std::time::Duration;
 
-use crate::machine::{Diagnosis, Machine, after, assert_has, text};
+use crate::machine::{Diagnosis, Machine, after, assert_has, ocl_icd, text};
 use crate::program::script;
 use crate::support::{Run, build};
 
@@ -90,11 +88,11 @@ fn a_long_call_is_left_alone_until_the_second_ctrl_c() {
     let mut lines = BufReader::new(doctor.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(lines.any(|line| line.contains("has been in clBuildProgram for 30 s")));
     // The program gets neither signal, and so stands for one that doesn't act on them.
-    for _ in 0..2 {
-        thread::sleep(Duration::from_secs(1));
-        // SAFETY: takes no pointer. The process is our child.
-        assert_eq!(unsafe { libc::kill(doctor.id() as libc::pid_t, libc::SIGINT) }, 0);
-    }
+    // SAFETY: takes no pointer. The process is our child.
+    let press = || assert_eq!(unsafe { libc::kill(doctor.id() as libc::pid_t, libc::SIGINT) }, 0);
+    press();
+    assert!(lines.any(|line| line.contains("still in clBuildProgram; press Ctrl-C again")));
+    press();
     let page = String::from_utf8(doctor.wait_with_output().unwrap().stdout).unwrap();
     assert_has(&page, &["interrupted in clBuildProgram", "(driver z)"]);
 }
@@ -102,9 +100,35 @@ fn a_long_call_is_left_alone_until_the_second_ctrl_c() {
 #[test]
 fn a_script_outlives_a_program_that_ended_inside_a_call() {
     let machine = machine("does=exit at=build");
-    let line = format!("app=1 {}; sleep 7", builder().display());
-    let output = machine.clmux("doctor --json --timeout 2 --run sh -c").arg(line).output();
-    Diagnosis::read(&output).assert_healthy();
+    // In the second case, nobody waits for the program.
+    for then in ["; sleep 7", "& exec sleep 7"] {
+        let line = format!("app=1 {} {then}", builder().display());
+        let output = machine.clmux("doctor --json --timeout 2 --run sh -c").arg(line).output();
+        Diagnosis::read(&output).assert_healthy();
+    }
+}
+
+#[test]
+fn a_script_outlives_a_program_that_died_while_a_driver_was_starting() {
+    let machine = machine("does=crash at=load");
+    let line = format!("app=1 {}; sleep 11", builder().display());
+    let output = machine.clmux("doctor --json --run sh -c").arg(line).heavy().output();
+    let diagnosis = Diagnosis::read(&output);
+    diagnosis.assert_healthy();
+    assert_has(&diagnosis.notes().concat(), &["processes stopped while starting", "(driver z)"]);
+}
+
+#[test]
+fn a_loader_that_the_run_did_not_use_is_mentioned_only_for_a_program_that_links_it() {
+    let machine = machine("");
+    machine.copy(ocl_icd(), "other/libOpenCL.so.1");
+    let notes = |run: Run| {
+        Diagnosis::read(&run.env("LD_LIBRARY_PATH", machine.path("other")).output()).notes()
+    };
+    let doctor = || machine.clmux("doctor --json --run");
+    assert_eq!(notes(doctor().args(["sh", "-c"]).arg(builder())), [""; 0]);
+    let parts = ["when started without clmux run", "ocl-icd, which finds 2 devices"];
+    assert_has(&notes(doctor().arg(builder())).concat(), &parts);
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod private;
 mod probe;
 mod processes;
 mod progress;
+mod python;
 mod run;
 mod search;
 mod shell;

@@ -28,8 +28,13 @@ pub fn kill_with_descendants(id: u32) {
     children.filter_map(|child| child.parse().ok()).for_each(kill_with_descendants);
 }
 
+/// Also true of a process that its parent has not waited for yet, where `/proc` shows that.
 pub fn has_ended(id: u32) -> bool {
     // SAFETY: takes no pointer, and sends no signal.
     let status = unsafe { libc::kill(id as libc::pid_t, 0) };
-    status != 0 && io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
+    if status != 0 {
+        return io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH);
+    }
+    let facts = fs::read(format!("/proc/{id}/status")).unwrap_or_default();
+    memchr::memmem::find(&facts, b"\nState:\tZ").is_some()
 }

@@ -1,12 +1,14 @@
 //! The library's own search, made for a program other than this command. It opens no library.
 
-use std::path::PathBuf;
+use std::env;
+use std::path::{Path, PathBuf};
 
 use clmux::discovery::{Candidate, Plan, Role};
 use clmux::settings::Settings;
 
 use crate::conditions::Conditions;
 use crate::loaders::OwnLibrary;
+use crate::python;
 
 /// The drivers and layers that a program would be offered. They are its "members", and are
 /// numbered together, drivers first.
@@ -25,11 +27,24 @@ impl Search {
         Settings { program: None, environment: None, library, ..own }
     }
 
+    /// The search of the programs in the active conda or virtual environment, if there is one.
     pub fn for_any_program() -> Self {
-        Self::new(Self::common_settings(), Conditions::default())
+        let settings = Settings { environment: active_environment(), ..Self::common_settings() };
+        let module = python::of_environment(&settings).map(|(_, module)| module);
+        Self::with_pyopencl(settings, module.as_deref())
     }
 
-    pub fn new(settings: Settings, conditions: Conditions) -> Self {
+    /// When its `module` is imported, pyopencl sets the variable through which pip's PoCL is found.
+    pub fn with_pyopencl(mut settings: Settings, module: Option<&Path>) -> Self {
+        let mut conditions = Conditions::default();
+        if let Some(home) = module.and_then(Path::parent) {
+            settings.pyopencl_home = Some(home.into());
+            conditions = conditions.with("PYOPENCL_HOME", home);
+        }
+        Self::new(settings, conditions)
+    }
+
+    fn new(settings: Settings, conditions: Conditions) -> Self {
         Self { plan: Plan::new(&settings), settings, conditions }
     }
 
@@ -67,4 +82,9 @@ impl Search {
         let settings = Settings { vendors: None, vendor_path: None, ..self.settings.clone() };
         Self::new(settings, self.conditions.clone())
     }
+}
+
+fn active_environment() -> Option<PathBuf> {
+    let prefixes = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(env::var_os);
+    prefixes.map(PathBuf::from).find(|prefix| prefix.is_absolute() && prefix.is_dir())
 }

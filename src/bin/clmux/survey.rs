@@ -36,13 +36,28 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn take(search: &'a Search, limit: Duration) -> Result<Self> {
+        Ok(Self::begin(search, limit, false)?.0)
+    }
+
+    /// Also runs the kernel on each visible device, with all survivors loaded, as in a program.
+    pub fn with_kernels(search: &'a Search, limit: Duration) -> Result<Self> {
+        let (mut survey, tests) = Self::begin(search, limit, true)?;
+        survey.finish_kernels(tests)?;
+        Ok(survey)
+    }
+
+    fn begin(
+        search: &'a Search,
+        limit: Duration,
+        with_kernels: bool,
+    ) -> Result<(Self, Vec<KernelTest>)> {
         let (outcomes, opened, times, survivors, listing) = Default::default();
         let mut survey = Self { search, limit, outcomes, opened, times, survivors, listing };
         survey.try_each_alone()?;
-        survey.try_together()?;
+        let tests = survey.try_together(with_kernels)?;
         survey.excuse_other_places();
         twins::excuse(search, &mut survey.outcomes);
-        Ok(survey)
+        Ok((survey, tests))
     }
 
     /// Android's candidates are places to look for one driver, so one that works is enough.
@@ -57,10 +72,13 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// In company, each still has the time that it took alone.
+    pub fn limit_for(&self, members: &[usize]) -> Duration {
+        self.limit + members.iter().filter_map(|member| self.times.get(member)).sum::<Duration>()
+    }
+
     fn ask(&self, request: Request) -> Result<Answer> {
-        // In company, each still has the time that it took alone.
-        let times = request.members.iter().filter_map(|member| self.times.get(member));
-        let limit = self.limit + times.sum::<Duration>();
+        let limit = self.limit_for(&request.members);
         probe::ask(self.search, request, limit)
     }
 
@@ -140,14 +158,22 @@ impl<'a> Survey<'a> {
         Ok(outcomes)
     }
 
-    fn try_together(&mut self) -> Result<()> {
+    /// Starting every driver is slow, so the same process goes on to the kernels if they are wanted.
+    /// Gives the tests that it got through.
+    fn try_together(&mut self, with_kernels: bool) -> Result<Vec<KernelTest>> {
         let _task = Task::new("Checking the drivers together");
+        let mut kernels_from = with_kernels.then_some(0);
         loop {
-            let answer =
-                self.ask(Request { members: self.survivors.clone(), ..Request::default() })?;
-            match answer.death {
+            let members = self.survivors.clone();
+            let mut answer = self.ask(Request { members, kernels_from, ..Request::default() })?;
+            match answer.death.take_if(|death| !death.is_in_kernel()) {
+                // Only a process that runs no kernel shows whether the drivers' meeting is to blame.
+                Some(_) if !answer.kernels.is_empty() => kernels_from = None,
                 Some(death) => self.remove_culprit(death)?,
-                None => return self.accept(answer.listing.unwrap_or_default()),
+                None => {
+                    self.accept(answer.listing.take().unwrap_or_default())?;
+                    return Ok(kernel_tests(answer));
+                }
             }
         }
     }
@@ -210,9 +236,8 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// Runs the kernel on each visible device, with all survivors loaded, as in a program.
-    pub fn run_kernels(&mut self) -> Result<()> {
-        let mut tests = Vec::new();
+    /// Tests the remaining devices, and looks for a clash behind each failure.
+    fn finish_kernels(&mut self, mut tests: Vec<KernelTest>) -> Result<()> {
         let total = self.listing.visible_devices().count();
         while tests.len() < total {
             let (members, done) = (self.survivors.clone(), tests.len());

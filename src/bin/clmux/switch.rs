@@ -8,13 +8,11 @@ use std::path::{Path, PathBuf};
 
 use clmux::discovery::Candidate;
 use clmux::report::{self, Origin, Reason};
-use clmux::settings::Settings;
 
 use crate::error::Result;
-use crate::loaders::{self, OURS};
 use crate::search::Search;
 use crate::terminal::{complain, say};
-use crate::{shell, user_file};
+use crate::{loaders, shell, user_file};
 
 pub fn disable(wanted: &OsStr) -> Result<()> {
     let Switch { name, file } = Switch::find(wanted)?;
@@ -100,17 +98,13 @@ fn is_named(driver: &Candidate, name: &OsStr) -> bool {
 
 /// Only clmux reads the user's folder, and a program with no loader of its own may get another.
 pub fn foreign_loader_warning() -> Option<String> {
-    // This command links no loader, so it stands for such a program.
-    let linking = loaders::examine(&Settings::of_this_process().program?).ok()?;
-    let file = linking.loader.path()?;
-    let name = loaders::identify(file).unwrap_or("not clmux");
-    (name != OURS).then(|| {
-        format!(
-            "the system's loader is {name} ({}), which won't obey this file; \
+    let file = loaders::foreign_system_loader()?;
+    let name = loaders::identify(&file).unwrap_or("not clmux");
+    Some(format!(
+        "the system's loader is {name} ({}), which won't obey this file; \
          install clmux in its place, or start programs with `clmux run`",
-            file.display()
-        )
-    })
+        file.display()
+    ))
 }
 
 /// False if there is nothing of that name, and an error if there is anything else.

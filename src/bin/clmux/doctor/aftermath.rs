@@ -4,7 +4,7 @@ use super::diagnosis::Entry;
 use super::findings::{Finding, Findings, detail};
 use super::registration;
 use super::trials::Inquiry;
-use super::watch::{Failure, Inside, Run, function};
+use super::watch::{Failure, Inside, Run};
 use crate::outcome::Verdict;
 use crate::terminal::count;
 
@@ -17,9 +17,11 @@ pub fn judge(inquiry: &Inquiry, run: &Run, findings: &mut Findings) {
                    by its full path, clear the environment or redirect standard error";
         found.add(has_failed, [Finding::new("Run", cause, fix)]);
     }
-    let inside = transcript.inside().filter(|_| has_failed);
+    // A healthy program may well exit while one of its threads is in a call.
+    let inside =
+        transcript.inside().filter(|it| has_failed || matches!(it, Inside::Library { .. }));
     if let Some(inside) = &inside {
-        found.add(true, [stopped(inquiry, run, inside)]);
+        found.add(has_failed, [stopped(inquiry, run, inside)]);
     }
     found.add(true, transcript.drivers.iter().filter_map(|line| lost_driver(inquiry, line)));
     if transcript.started && transcript.platforms.is_empty() && inside.is_none() {
@@ -46,23 +48,22 @@ pub fn judge(inquiry: &Inquiry, run: &Run, findings: &mut Findings) {
 fn stopped(inquiry: &Inquiry, run: &Run, inside: &Inside) -> Finding {
     let diagnosis = inquiry.diagnosis;
     let (place, driver, fix, call) = match *inside {
-        Inside::Library(library) => {
-            let is_it = |driver: &&Entry| driver.library.as_deref() == Some(library);
+        Inside::Library { path, .. } => {
+            let is_it = |driver: &&Entry| driver.library.as_deref() == Some(path);
             let fix = "unless the driver also fails by itself, it clashes with a library that the program has \
                  opened, such as the LLVM in Mesa's OpenGL: use a driver that was built with the same one".into();
-            (format!("while starting {library}"), diagnosis.drivers.iter().find(is_it), fix, None)
+            (format!("while {inside}"), diagnosis.drivers.iter().find(is_it), fix, None)
         }
         Inside::Call { text, platform } => {
             let mut named =
                 diagnosis.platforms.iter().filter(|it| Some(it.name.as_str()) == platform);
-            let function = function(text);
             let on = platform.map(|name| format!(", on the platform {name}")).unwrap_or_default();
             let fix = format!(
                 "check that call's arguments and the kernels queued before it; `clmux trace {}` shows more",
                 run.command
             );
             let driver = named.next().and_then(|platform| diagnosis.driver_of(platform));
-            (format!("in {function}{on}"), driver, fix, Some(detail("call", text)))
+            (format!("{inside}{on}"), driver, fix, Some(detail("call", text)))
         }
     };
     let of_driver = driver.map(|driver| format!(" (driver {})", driver.name)).unwrap_or_default();
@@ -72,6 +73,9 @@ fn stopped(inquiry: &Inquiry, run: &Run, inside: &Inside) -> Finding {
         }
         (None, signal) if run.was_interrupted || signal == Some(libc::SIGINT) => {
             format!("it was interrupted {place}{of_driver}")
+        }
+        (None, _) if run.status.success() => {
+            format!("it succeeded, but one of its processes stopped {place}{of_driver}")
         }
         (None, _) => format!("it died {place}{of_driver}, with {}", run.status),
     };

@@ -33,8 +33,9 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub fn of(program: &Path) -> Result<Self> {
-        let real_path = loaders::locate(program)?;
+    /// The findings name the program `as_given`, of which `file` may be the interpreter or a module.
+    pub fn of(file: &Path, as_given: &Path) -> Result<Self> {
+        let real_path = loaders::locate(file)?;
         let Linking { libraries, loader, refusal, foreign } = loaders::examine(&real_path)?;
         Ok(Self {
             path: real_path.display().to_string(),
@@ -44,24 +45,19 @@ impl Binding {
             error: refusal,
             real_path,
             libraries,
-            as_given: program.into(),
+            as_given: as_given.into(),
             found: loader,
             foreign,
         })
-    }
-
-    /// Makes the findings name `program`, for which this is the interpreter or a module.
-    pub fn on_behalf_of(self, program: &Path) -> Self {
-        Self { as_given: program.into(), ..self }
     }
 
     pub fn our_library(&self) -> Option<PathBuf> {
         self.found.path().filter(|_| self.loader == Some(OURS)).map(Into::into)
     }
 
-    /// False for a library whose loader depends on the program that loads it.
-    fn is_resolved(&self) -> bool {
-        !matches!(self.found, Loader::Named(_))
+    /// The file of its loader, if that is known and is not clmux.
+    pub fn other_loader(&self) -> Option<&Path> {
+        self.found.other_than_clmux()
     }
 
     /// What the page says about it.
@@ -103,10 +99,13 @@ impl Binding {
                 format!("ask a clmux that is built for {architecture:?}"),
             ),
             (Some(OURS), _) => return None,
-            _ if !self.is_resolved() => (
+            _ if matches!(self.found, Loader::Named(_)) => (
                 "its loader depends on the program that loads it".into(),
                 "give clmux doctor that program".into(),
             ),
+            _ if self.found == Loader::None => {
+                ("no loader is installed where it looks".into(), self.or_run("install clmux"))
+            }
             _ => ("it doesn't get clmux".into(), self.or_run("install clmux in that one's place")),
         };
         let cause = format!("{reason}, so it may not see what is shown here");

@@ -11,7 +11,6 @@ mod gpus;
 mod host;
 mod permissions;
 mod program;
-mod python;
 mod watch;
 
 // How a cause is looked for.
@@ -26,7 +25,7 @@ mod cure;
 mod faults;
 mod idle;
 mod judge;
-mod own_loader;
+mod other_loaders;
 mod page;
 mod phone;
 mod registration;
@@ -75,16 +74,25 @@ fn examine(program: Option<&Path>, run: Option<Run>, limit: Duration) -> Result<
         None => Imitation::of_any_program(limit)?,
     };
     let search = &imitation.search;
-    let mut survey = Survey::take(search, limit)?;
-    survey.run_kernels()?;
+    let mut survey = Survey::with_kernels(search, limit)?;
+    let limit_for_all = survey.limit_for(&search.members());
     let settings_notes = std::mem::take(&mut survey.listing.notes);
     let mut diagnosis =
         Diagnosis { program: imitation.binding.take(), run, ..evidence::gather(search, survey) };
 
-    let inquiry = Inquiry { diagnosis: &diagnosis, search, limit, scratch: Default::default() };
+    let inquiry = Inquiry {
+        diagnosis: &diagnosis,
+        search,
+        limit,
+        limit_for_all,
+        scratch: Default::default(),
+    };
     let mut findings = judge::judge(&inquiry, &settings_notes);
     if let Some(binding) = &diagnosis.program {
-        own_loader::judge(&inquiry, binding, &mut findings);
+        other_loaders::judge_program(&inquiry, binding, &mut findings);
+    }
+    if program.is_none() {
+        other_loaders::judge_system(&inquiry, &mut findings);
     }
     match &diagnosis.run {
         Some(run) => aftermath::judge(&inquiry, run, &mut findings),

@@ -24,10 +24,14 @@ pub fn of(diagnosis: &Diagnosis) -> Page {
     for (style, findings) in [(BAD, &diagnosis.problems), (ODD, &diagnosis.notes)] {
         findings.iter().for_each(|it| finding(&mut page, style, it));
     }
+    let program = match diagnosis.run {
+        Some(_) => "Program, when started without clmux run",
+        None => "Program",
+    };
     let sections = [
         ("Run", diagnosis.run.iter().flat_map(run).map(plain).collect()),
         ("Environment", diagnosis.environment.iter().cloned().map(plain).collect()),
-        ("Program", diagnosis.program.iter().flat_map(Binding::lines).map(plain).collect()),
+        (program, diagnosis.program.iter().flat_map(Binding::lines).map(plain).collect()),
         ("Devices", diagnosis.devices().map(|(_, it)| device(it)).collect()),
         ("Drivers", entries(&diagnosis.drivers)),
         ("Layers", entries(&diagnosis.layers)),

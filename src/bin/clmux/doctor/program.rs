@@ -2,7 +2,6 @@
 //!
 //! The program itself is never run. Its libraries are loaded into the probes.
 
-use std::env;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -13,11 +12,11 @@ use tempfile::TempDir;
 
 use super::binding::{Binding, starting};
 use super::findings::Finding;
-use super::python;
 use crate::conditions::Conditions;
 use crate::error::Result;
 use crate::loaders::{self, Binary};
 use crate::probe::{self, Request};
+use crate::python;
 use crate::search::Search;
 
 /// The search that a program would make, and what else was learnt about it.
@@ -33,20 +32,13 @@ pub struct Imitation {
 impl Imitation {
     /// Imitates the programs of the active conda or virtual environment, if there is one.
     pub fn of_any_program(limit: Duration) -> Result<Self> {
-        let mut settings = Search::common_settings();
-        let mut active =
-            ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(env::var_os).map(PathBuf::from);
-        settings.environment = active.find(|prefix| prefix.is_absolute() && prefix.is_dir());
-        let interpreter = settings.environment.as_ref().map(|prefix| prefix.join("bin/python"));
-        if let Some(interpreter) =
-            interpreter.filter(|it| python::pyopencl(it, &settings).is_some())
-        {
-            let mut imitation = Self::of(&interpreter, limit)?;
-            imitation.search.settings.environment = settings.environment;
-            return Ok(imitation);
-        }
-        let search = Search::new(settings, Conditions::default());
-        Ok(Self { search, binding: None, doubts: Vec::new(), _links: None })
+        let search = Search::for_any_program();
+        let Some((interpreter, _)) = python::of_environment(&search.settings) else {
+            return Ok(Self { search, binding: None, doubts: Vec::new(), _links: None });
+        };
+        let mut imitation = Self::of(&interpreter, limit)?;
+        imitation.search.settings.environment = search.settings.environment;
+        Ok(imitation)
     }
 
     pub fn of(given: &Path, limit: Duration) -> Result<Self> {
@@ -55,27 +47,21 @@ impl Imitation {
             interpreter(&file).map_or(Ok(file.clone()), |it| as_started(it.as_ref()))?;
         let mut settings = Search::common_settings();
         settings.set_program(&executable);
-        let mut conditions = Conditions::default();
-        let mut binding = Binding::of(&executable)?;
+        let mut binding = Binding::of(&executable, given)?;
         let mut libraries = binding.libraries.clone();
-        let folders = inherited_folders(&binding.real_path);
-        if let Some(module) = python::pyopencl(&executable, &settings) {
-            // pyopencl sets this when it is imported, and pip's PoCL is found through it.
-            settings.pyopencl_home = module.parent().map(Into::into);
-            conditions
-                .variables
-                .insert("PYOPENCL_HOME", settings.pyopencl_home.clone().map(Into::into));
-            binding = Binding::of(&module)?;
+        let mut folders = inherited_folders(&binding.real_path);
+        let module = python::pyopencl(&executable, &settings);
+        if let Some(module) = &module {
+            binding = Binding::of(module, given)?;
             libraries.extend(binding.libraries.iter().cloned());
-        }
-        if binding.real_path != loaders::locate(given)? {
-            binding = binding.on_behalf_of(given);
-        } else {
-            binding = Binding::of(given)?;
+            // The loader in pyopencl's wheel finds pip's PoCL only through the module's run path.
+            let mut its_own = inherited_folders(module);
+            its_own.retain(|folder| !folders.contains(folder));
+            folders.splice(..0, its_own);
         }
         settings.library = binding.our_library().or(settings.library);
 
-        let mut search = Search::new(settings, conditions);
+        let mut search = Search::with_pyopencl(settings, module.as_deref());
         let subject = format!("Program {}", given.display());
         let mut doubts = Vec::from_iter(opaque(&subject, given, &file, &executable));
         let mut links = None;

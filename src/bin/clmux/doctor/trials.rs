@@ -20,6 +20,8 @@ pub struct Inquiry<'a> {
     pub diagnosis: &'a Diagnosis,
     pub search: &'a Search,
     pub limit: Duration,
+    /// The limit for a probe that starts every driver.
+    pub limit_for_all: Duration,
     /// An empty folder for trials, made when it is first needed.
     pub scratch: OnceCell<io::Result<TempDir>>,
 }
@@ -58,10 +60,6 @@ impl Trial {
 }
 
 impl Inquiry<'_> {
-    pub fn ask(&self, request: Request, conditions: &Conditions) -> Answer {
-        probe::ask_under(conditions, self.search, request, self.limit).unwrap_or_default()
-    }
-
     pub fn try_driver(&self, driver: &Entry, conditions: &Conditions) -> Trial {
         let _task = Task::new(format_args!("Looking for what stops {}", driver.name));
         self.trial(
@@ -80,8 +78,8 @@ impl Inquiry<'_> {
 
     fn trial(&self, request: Request, conditions: &Conditions) -> Trial {
         let request = Request { unfiltered: true, kernels_from: Some(0), ..request };
-        let Answer { listing: Some(mut listing), kernels, death: None, .. } =
-            self.ask(request, conditions)
+        let Ok(Answer { listing: Some(mut listing), kernels, death: None, .. }) =
+            probe::ask_under(conditions, self.search, request, self.limit)
         else {
             return Trial::default();
         };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use object::Architecture;
 
 use super::binary::Binary;
-use super::identity::is_named_like_a_loader;
+use super::identity::{OURS, identify, is_named_like_a_loader};
 
 #[derive(Default)]
 pub struct Linking {
@@ -37,6 +37,12 @@ impl Loader {
             Self::Linked(path) | Self::Named(path) | Self::Opened(path) => Some(path),
             Self::None => None,
         }
+    }
+
+    /// Its file, if that is known and is not clmux.
+    pub fn other_than_clmux(&self) -> Option<&Path> {
+        let file = self.path().filter(|_| !matches!(self, Self::Named(_)))?;
+        (identify(file) != Some(OURS)).then_some(file)
     }
 }
 

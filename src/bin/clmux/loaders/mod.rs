@@ -10,7 +10,7 @@ mod identity;
 mod linking;
 mod own;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use binary::{Binary, Format};
 pub use commands::{locate, shebang};
@@ -37,4 +37,11 @@ pub fn examine(file: &Path) -> Result<Linking> {
             Ok(Linking { foreign, ..dyld::examine(binary) })
         }
     }
+}
+
+/// The loader of the programs that bring none, if there is one and it is not clmux.
+pub fn foreign_system_loader() -> Option<PathBuf> {
+    // This command links no loader, so it stands for such a program.
+    let linking = examine(&clmux::os::own_file().ok()?).ok()?;
+    linking.loader.other_than_clmux().map(Into::into)
 }

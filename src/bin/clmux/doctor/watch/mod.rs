@@ -1,19 +1,19 @@
 //! `clmux doctor --run`: runs a command on clmux, and records what happens inside it.
 
 mod interrupts;
+mod separate;
 mod transcript;
 
 use std::ffi::OsString;
-use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
-use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{mem, thread};
+use std::{io, mem, thread};
 
 use interrupts::Interrupts;
 use serde::Serialize;
-pub use transcript::{Failure, Inside, Transcript, function};
+pub use transcript::{Failure, Inside, Transcript};
 
 use crate::arguments::Options;
 use crate::error::Result;
@@ -22,7 +22,6 @@ use crate::processes::{has_ended, kill_with_descendants};
 use crate::terminal::complain;
 use crate::{run, shell};
 
-const MARK: &[u8] = b"clmux: ";
 /// How long to go on reading after the command has ended, if a process that it left holds the pipe.
 const LINGER: Duration = Duration::from_secs(2);
 /// How often a silent command is looked at.
@@ -69,17 +68,18 @@ pub fn watch(words: &[OsString], options: &Options) -> Result<Run> {
     let interrupts = Interrupts::catch();
     let (sender, events) = mpsc::sync_channel(1024);
     let (lines, id) = (sender.clone(), child.id());
-    thread::spawn(move || separate(reader, &lines));
+    thread::spawn(move || separate::separate(reader, |line| drop(lines.send(Event::Line(line)))));
     thread::spawn(move || sender.send(Event::Ended(child.wait())));
 
     let (mut transcript, mut hung_after) = (Transcript::default(), None);
-    let (mut was_interrupted, mut has_told, mut heard) = (false, false, Instant::now());
+    let (mut was_interrupted, mut heard) = (false, Instant::now());
+    let (mut has_told_of_wait, mut has_told_of_ctrl_c) = (false, false);
     let status = loop {
         match events.recv_timeout(TICK) {
             Ok(Event::Line(line)) => {
                 transcript.read(&line);
                 interrupts.reset();
-                heard = Instant::now();
+                (heard, has_told_of_ctrl_c) = (Instant::now(), false);
                 continue;
             }
             Ok(Event::Ended(status)) => break status?,
@@ -89,29 +89,32 @@ pub fn watch(words: &[OsString], options: &Options) -> Result<Run> {
         }
         // Outside OpenCL a program may take as long as it likes.
         let Some(inside) = transcript.inside_a_live_process(has_ended) else { continue };
-        let allowed = match inside {
-            Inside::Library(_) => limit,
-            Inside::Call { .. } => limit * KERNEL_FACTOR,
+        // A long kernel looks just like a hang, so only the user can set a limit for it.
+        let (allowed, must_be_short) = match inside {
+            Inside::Library { process, .. } => (limit, process.is_some()),
+            Inside::Call { .. } => (limit * KERNEL_FACTOR, false),
         };
-        // Python, for one, acts on Ctrl-C only once the call has returned.
-        was_interrupted = interrupts.count() >= 2;
-        match inside {
-            _ if was_interrupted => kill_with_descendants(id),
-            _ if heard.elapsed() < allowed => {}
-            // A long kernel looks just like a hang, so only the user can set a limit for it.
-            Inside::Call { text, .. } if options.timeout.is_none() => {
-                if !mem::replace(&mut has_told, true) {
-                    let (function, seconds) = (function(text), allowed.as_secs());
-                    complain(format_args!(
-                        "the command has been in {function} for {seconds} s; \
-                         if it hangs, press Ctrl-C, twice if need be"
-                    ));
-                }
+        match interrupts.count() {
+            2.. => {
+                was_interrupted = true;
+                kill_with_descendants(id);
             }
-            _ => {
+            // Python, for one, acts on Ctrl-C only once the call has returned.
+            1 if !mem::replace(&mut has_told_of_ctrl_c, true) => {
+                complain(format_args!(
+                    "the command is still {inside}; press Ctrl-C again to kill it"
+                ));
+            }
+            _ if heard.elapsed() < allowed => {}
+            _ if must_be_short || options.timeout.is_some() => {
                 hung_after = Some(allowed);
                 kill_with_descendants(id);
             }
+            _ if !mem::replace(&mut has_told_of_wait, true) => complain(format_args!(
+                "the command has been {inside} for {} s; if it hangs, press Ctrl-C",
+                allowed.as_secs()
+            )),
+            _ => {}
         }
     };
     drop(interrupts);
@@ -130,29 +133,4 @@ pub fn watch(words: &[OsString], options: &Options) -> Result<Run> {
         transcript,
         status,
     })
-}
-
-/// Sends on the library's lines, and gives everything else to our own standard error at once.
-fn separate(mut pipe: PipeReader, lines: &SyncSender<Event>) {
-    // The library writes each line whole, and this takes all that a pipe holds, so no read ends
-    // inside a line's mark.
-    let mut buffer = vec![0; 1 << 20];
-    let mut pending = Vec::new();
-    while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-        pending.extend(&buffer[..length]);
-        let mut incomplete = Vec::new();
-        for piece in pending.split_inclusive(|&byte| byte == b'\n') {
-            let start = memchr::memmem::find_iter(piece, MARK)
-                .find(|start| transcript::is_from_the_library(&piece[start + MARK.len()..]));
-            let (its, ours) = piece.split_at(start.unwrap_or(piece.len()));
-            let _ = io::stderr().write_all(its);
-            match ours.strip_suffix(b"\n") {
-                Some(line) => drop(
-                    lines.send(Event::Line(String::from_utf8_lossy(&line[MARK.len()..]).into())),
-                ),
-                None => incomplete = ours.into(),
-            }
-        }
-        pending = incomplete;
-    }
 }

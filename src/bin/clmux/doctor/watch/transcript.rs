@@ -1,6 +1,7 @@
 //! Follows what the library logs and traces inside a running program.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 
 use serde::Serialize;
 
@@ -22,9 +23,9 @@ pub struct Transcript {
     pub first_failures: Vec<Failure>,
     /// The last call that failed, if it isn't among the first.
     pub last_failure: Option<Failure>,
-    /// The library that start-up is busy with.
+    /// The library that start-up is busy with, and in which process if the log says so.
     #[serde(skip)]
-    starting: Option<String>,
+    starting: Option<(String, Option<u32>)>,
     /// For each thread, the calls that it has entered and not left.
     #[serde(skip)]
     unfinished: BTreeMap<String, Vec<Call>>,
@@ -49,8 +50,17 @@ struct Call {
 
 /// Where the program is, while it is inside OpenCL.
 pub enum Inside<'a> {
-    Library(&'a str),
+    Library { path: &'a str, process: Option<u32> },
     Call { text: &'a str, platform: Option<&'a str> },
+}
+
+impl fmt::Display for Inside<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Library { path, .. } => write!(f, "starting {path}"),
+            Self::Call { text, .. } => write!(f, "in {}", text.split('(').next().unwrap_or(text)),
+        }
+    }
 }
 
 impl Transcript {
@@ -64,9 +74,14 @@ impl Transcript {
     }
 
     fn logged(&mut self, line: &str) {
+        let (process, line) =
+            match line.strip_prefix("process ").and_then(|it| it.split_once(" is ")) {
+                Some((process, step)) => (process.parse().ok(), step),
+                None => (None, line),
+            };
         match line.split_once(' ') {
             Some(("opening" | "asking", library)) => {
-                self.starting = Some(library.trim_suffix(" for its devices").into());
+                self.starting = Some((library.trim_suffix(" for its devices").into(), process));
             }
             // The report's first line. Of several processes, the last one counts.
             Some(("clmux", _)) => {
@@ -137,12 +152,12 @@ impl Transcript {
         call
     }
 
-    /// The latest call that hasn't returned, or else the library that is being started.
+    /// The library that is being started, or else the latest call that hasn't returned.
     pub fn inside(&self) -> Option<Inside<'_>> {
         self.inside_a_live_process(|_| false)
     }
 
-    /// The same, without the calls that a script's earlier programs were in when they ended.
+    /// The same, without the places that a script's earlier programs were in when they ended.
     pub fn inside_a_live_process(&self, has_ended: impl Fn(u32) -> bool) -> Option<Inside<'_>> {
         let process = |thread: &str| thread.strip_prefix('[')?.split_once('.')?.0.parse().ok();
         let live =
@@ -152,32 +167,10 @@ impl Transcript {
             text: &call.text,
             platform: call.platform.and_then(|index| self.platforms.get(index)).map(String::as_str),
         });
-        self.starting.as_deref().map(Inside::Library).or(call)
+        let starting =
+            self.starting.as_ref().filter(|(_, process)| !process.is_some_and(&has_ended));
+        starting.map(|(path, process)| Inside::Library { path, process: *process }).or(call)
     }
-}
-
-/// Whether the library wrote what follows a `clmux: `. A program may print that too, as in a path.
-pub fn is_from_the_library(text: &[u8]) -> bool {
-    const LOGGED: [&str; 10] = [
-        "opening ",
-        "asking ",
-        "clmux ",
-        "folder ",
-        "driver ",
-        "layer ",
-        "platform ",
-        "device ",
-        "note: ",
-        "no platform was found",
-    ];
-    let time = text.iter().take_while(|&&byte| byte.is_ascii_digit() || byte == b'.').count();
-    (time > 0 && text[time..].starts_with(b" ["))
-        || LOGGED.iter().any(|start| text.starts_with(start.as_bytes()))
-}
-
-/// The function that a traced call is to.
-pub fn function(call: &str) -> &str {
-    call.split_once('(').map_or(call, |(function, _)| function)
 }
 
 /// The addresses in a traced call. Numbers too small to be addresses are flags or sizes.
@@ -190,6 +183,16 @@ fn handles(text: &str) -> impl Iterator<Item = u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_library_is_being_started_only_while_its_process_lives() {
+        let mut transcript = Transcript::default();
+        transcript.read("process 7 is asking /this is it.so for its devices");
+        let place =
+            |ended| transcript.inside_a_live_process(|id| id == ended).map(|it| it.to_string());
+        assert_eq!(place(8).unwrap(), "starting /this is it.so");
+        assert_eq!(place(7), None);
+    }
 
     #[test]
     fn the_unfinished_call_is_found_however_threads_interleave() {

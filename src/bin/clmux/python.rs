@@ -11,6 +11,12 @@ pub fn is_interpreter(program: &Path) -> bool {
     program.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"python"))
 }
 
+/// The environment's interpreter and its [`pyopencl`], if it has both.
+pub fn of_environment(settings: &Settings) -> Option<(PathBuf, PathBuf)> {
+    let interpreter = settings.environment.as_ref()?.join("bin/python");
+    pyopencl(&interpreter, settings).map(|module| (interpreter, module))
+}
+
 /// The compiled module, which is the part of pyopencl that links OpenCL.
 pub fn pyopencl(interpreter: &Path, settings: &Settings) -> Option<PathBuf> {
     let real = interpreter.canonicalize().ok().filter(|_| is_interpreter(interpreter))?;
