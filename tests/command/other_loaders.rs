@@ -47,6 +47,7 @@ fn a_cure_that_the_system_s_loader_won_t_obey_leaves_a_problem() {
 
     let parts = ["ocl-icd, which crashed", "last words of bad", "bad, which clmux leaves out"];
     machine.doctor().assert_problem(&parts);
+    assert_eq!(fix.stdout.matches("which clmux leaves out").count(), 1);
     // This one would open the system's loader while it runs.
     Diagnosis::of(machine.clmux("doctor").arg(unlinked())).assert_problem(&parts);
     let on_clmux = machine.clmux("doctor").env("LD_PRELOAD", build::simulating_loader());

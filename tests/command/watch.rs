@@ -32,6 +32,7 @@ fn a_program_that_works_keeps_its_arguments_and_its_output() {
     let output = machine.clmux("doctor --run sh -c").args([&line, "-", "--json"]).succeeds();
     assert!(output.stdout.starts_with("--json\nOpenCL works"), "{}", output.stdout);
     assert_has(&output.stdout, &["driver a from", "loaded in", "platform 1: z", "exit status: 0"]);
+    assert!(!output.stdout.contains("not linked"), "{}", output.stdout);
     assert_eq!(output.stderr, "partial");
 }
 

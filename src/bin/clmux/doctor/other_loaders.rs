@@ -1,6 +1,7 @@
 //! The findings about the loaders that programs get in place of clmux, which may fail on the very
 //! drivers that work here.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fmt, fs};
 
@@ -98,9 +99,10 @@ impl<'a> Sight<'a> {
                     && !driver.is_guess()
                     && (verdict.is_fault() || verdict.is_by_choice())
             });
-            details.extend(left_out.map(|it| {
-                detail("suspect", format!("the driver {}, which clmux leaves out", it.name))
-            }));
+            let names: BTreeSet<_> = left_out.map(|driver| &driver.name).collect();
+            let suspect =
+                |name| detail("suspect", format!("the driver {name}, which clmux leaves out"));
+            details.extend(names.into_iter().map(suspect));
         }
         details
     }

@@ -24,14 +24,14 @@ pub fn of(diagnosis: &Diagnosis) -> Page {
     for (style, findings) in [(BAD, &diagnosis.problems), (ODD, &diagnosis.notes)] {
         findings.iter().for_each(|it| finding(&mut page, style, it));
     }
-    let program = match diagnosis.run {
-        Some(_) => "Program, when started without clmux run",
-        None => "Program",
-    };
+    let was_run = diagnosis.run.is_some();
+    let title = if was_run { "Program, when started without clmux run" } else { "Program" };
+    // After a run, it is no news that the shell which started it isn't linked to OpenCL.
+    let program = diagnosis.program.iter().filter(|program| program.linked || !was_run);
     let sections = [
         ("Run", diagnosis.run.iter().flat_map(run).map(plain).collect()),
         ("Environment", diagnosis.environment.iter().cloned().map(plain).collect()),
-        (program, diagnosis.program.iter().flat_map(Binding::lines).map(plain).collect()),
+        (title, program.flat_map(Binding::lines).map(plain).collect()),
         ("Devices", diagnosis.devices().map(|(_, it)| device(it)).collect()),
         ("Drivers", entries(&diagnosis.drivers)),
         ("Layers", entries(&diagnosis.layers)),
