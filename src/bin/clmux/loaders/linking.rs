@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use object::Architecture;
 
-use super::Binary;
+use super::binary::Binary;
+use super::identity::{OURS, identify, is_named_like_a_loader};
 
 #[derive(Default)]
 pub struct Linking {
@@ -36,6 +37,12 @@ impl Loader {
             Self::Linked(path) | Self::Named(path) | Self::Opened(path) => Some(path),
             Self::None => None,
         }
+    }
+
+    /// Its file, if that is known and is not clmux.
+    pub fn other_than_clmux(&self) -> Option<&Path> {
+        let file = self.path().filter(|_| !matches!(self, Self::Named(_)))?;
+        (identify(file) != Some(OURS)).then_some(file)
     }
 }
 
@@ -109,10 +116,6 @@ impl Linking {
         }
         self
     }
-}
-
-pub fn is_named_like_a_loader(name: &Path) -> bool {
-    name.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"libOpenCL"))
 }
 
 /// The folders that a variable lists.
