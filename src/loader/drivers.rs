@@ -58,7 +58,7 @@ pub fn load(
 /// Says which library is next, since it may never return.
 pub fn open(candidate: &mut Candidate) -> Result<Library, Reason> {
     candidate.open_with(|path, access| {
-        log::debug!("opening {}", Printable(path.display()));
+        log::debug!("process {} is opening {}", std::process::id(), Printable(path.display()));
         os::open_library(path, access)
     })
 }

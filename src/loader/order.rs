@@ -53,7 +53,8 @@ fn rank_by_devices(tied: &mut [Found], sort: Sort) {
 
 fn strength(platform: &Platform) -> Strength {
     let library = platform.image().map_or("".as_ref(), |image| image.path());
-    log::debug!("asking {} for its devices", Printable(library.display()));
+    let library = Printable(library.display());
+    log::debug!("process {} is asking {library} for its devices", std::process::id());
     [CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ALL]
         .map(|kind| platform.count_devices(kind))
 }

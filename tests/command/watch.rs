@@ -112,8 +112,8 @@ fn a_script_outlives_a_program_that_ended_inside_a_call() {
 #[test]
 fn a_script_outlives_a_program_that_died_while_a_driver_was_starting() {
     let machine = machine("does=crash at=load");
-    let line = format!("app=1 {}; sleep 11", builder().display());
-    let output = machine.clmux("doctor --json --run sh -c").arg(line).heavy().output();
+    let line = format!("app=1 {}; sleep 3", builder().display());
+    let output = machine.clmux("doctor --json --timeout 2 --run sh -c").arg(line).output();
     let diagnosis = Diagnosis::read(&output);
     diagnosis.assert_healthy();
     assert_has(&diagnosis.notes().concat(), &["processes stopped while starting", "(driver z)"]);

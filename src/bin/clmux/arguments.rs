@@ -147,9 +147,9 @@ pub struct DoctorOptions {
     pub fix: bool,
     /// Run a command, and explain what happens in it
     ///
-    /// Everything after --run belongs to the command. If you give --timeout,
-    /// it is ended when a driver takes longer than that to start, or a call
-    /// takes three times as long.
+    /// Everything after --run belongs to the command. It is ended if a driver
+    /// takes longer than the timeout to start. A call may take any time,
+    /// unless you give --timeout: then it may take three times as long.
     #[arg(long, num_args = 1.., allow_hyphen_values = true, value_name = "COMMAND")]
     #[arg(conflicts_with = "program", value_hint = ValueHint::CommandName, verbatim_doc_comment)]
     pub run: Vec<OsString>,

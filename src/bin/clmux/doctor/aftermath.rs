@@ -18,8 +18,7 @@ pub fn judge(inquiry: &Inquiry, run: &Run, findings: &mut Findings) {
         found.add(has_failed, [Finding::new("Run", cause, fix)]);
     }
     // A healthy program may well exit while one of its threads is in a call.
-    let inside =
-        transcript.inside().filter(|it| has_failed || matches!(it, Inside::Library { .. }));
+    let inside = transcript.inside().filter(|it| has_failed || matches!(it, Inside::Library(_)));
     if let Some(inside) = &inside {
         found.add(has_failed, [stopped(inquiry, run, inside)]);
     }
@@ -48,7 +47,7 @@ pub fn judge(inquiry: &Inquiry, run: &Run, findings: &mut Findings) {
 fn stopped(inquiry: &Inquiry, run: &Run, inside: &Inside) -> Finding {
     let diagnosis = inquiry.diagnosis;
     let (place, driver, fix, call) = match *inside {
-        Inside::Library { path, .. } => {
+        Inside::Library(path) => {
             let is_it = |driver: &&Entry| driver.library.as_deref() == Some(path);
             let fix = "unless the driver also fails by itself, it clashes with a library that the program has \
                  opened, such as the LLVM in Mesa's OpenGL: use a driver that was built with the same one".into();

@@ -91,7 +91,7 @@ pub fn watch(words: &[OsString], options: &Options) -> Result<Run> {
         let Some(inside) = transcript.inside_a_live_process(has_ended) else { continue };
         // A long kernel looks just like a hang, so only the user can set a limit for it.
         let (allowed, must_be_short) = match inside {
-            Inside::Library { process, .. } => (limit, process.is_some()),
+            Inside::Library(_) => (limit, true),
             Inside::Call { .. } => (limit * KERNEL_FACTOR, false),
         };
         match interrupts.count() {

@@ -29,10 +29,8 @@ pub fn separate(mut pipe: PipeReader, send: impl Fn(String)) {
 
 /// Whether the library wrote what follows a `clmux: `. A program may print that too, as in a path.
 fn is_from_the_library(text: &[u8]) -> bool {
-    const LOGGED: [&str; 11] = [
+    const LOGGED: [&str; 9] = [
         "process ",
-        "opening ",
-        "asking ",
         "clmux ",
         "folder ",
         "driver ",

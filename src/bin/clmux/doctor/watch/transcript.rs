@@ -23,9 +23,9 @@ pub struct Transcript {
     pub first_failures: Vec<Failure>,
     /// The last call that failed, if it isn't among the first.
     pub last_failure: Option<Failure>,
-    /// The library that start-up is busy with, and in which process if the log says so.
+    /// The library that start-up is busy with, and in which process.
     #[serde(skip)]
-    starting: Option<(String, Option<u32>)>,
+    starting: Option<(String, u32)>,
     /// For each thread, the calls that it has entered and not left.
     #[serde(skip)]
     unfinished: BTreeMap<String, Vec<Call>>,
@@ -50,14 +50,14 @@ struct Call {
 
 /// Where the program is, while it is inside OpenCL.
 pub enum Inside<'a> {
-    Library { path: &'a str, process: Option<u32> },
+    Library(&'a str),
     Call { text: &'a str, platform: Option<&'a str> },
 }
 
 impl fmt::Display for Inside<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Library { path, .. } => write!(f, "starting {path}"),
+            Self::Library(path) => write!(f, "starting {path}"),
             Self::Call { text, .. } => write!(f, "in {}", text.split('(').next().unwrap_or(text)),
         }
     }
@@ -74,14 +74,13 @@ impl Transcript {
     }
 
     fn logged(&mut self, line: &str) {
-        let (process, line) =
-            match line.strip_prefix("process ").and_then(|it| it.split_once(" is ")) {
-                Some((process, step)) => (process.parse().ok(), step),
-                None => (None, line),
-            };
         match line.split_once(' ') {
-            Some(("opening" | "asking", library)) => {
-                self.starting = Some((library.trim_suffix(" for its devices").into(), process));
+            // "process 7 is opening LIBRARY", or "process 7 is asking LIBRARY for its devices".
+            Some(("process", step)) => {
+                if let [process, _, _, library] = step.splitn(4, ' ').collect::<Vec<_>>()[..] {
+                    let library = library.trim_suffix(" for its devices").into();
+                    self.starting = process.parse().ok().map(|process| (library, process));
+                }
             }
             // The report's first line. Of several processes, the last one counts.
             Some(("clmux", _)) => {
@@ -167,9 +166,8 @@ impl Transcript {
             text: &call.text,
             platform: call.platform.and_then(|index| self.platforms.get(index)).map(String::as_str),
         });
-        let starting =
-            self.starting.as_ref().filter(|(_, process)| !process.is_some_and(&has_ended));
-        starting.map(|(path, process)| Inside::Library { path, process: *process }).or(call)
+        let starting = self.starting.as_ref().filter(|&&(_, process)| !has_ended(process));
+        starting.map(|(path, _)| Inside::Library(path)).or(call)
     }
 }
 
