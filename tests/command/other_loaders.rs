@@ -27,6 +27,11 @@ fn program_works(machine: &Machine) -> bool {
     machine.enter(Run::new(program)).output().status.success()
 }
 
+fn assert_note(diagnosis: &Diagnosis, parts: &[&str]) {
+    diagnosis.assert_healthy();
+    assert_has(&diagnosis.notes().concat(), parts);
+}
+
 #[test]
 fn a_system_loader_that_does_as_well_as_clmux_is_not_mentioned() {
     let machine = on_ocl_icd();
@@ -37,42 +42,31 @@ fn a_system_loader_that_does_as_well_as_clmux_is_not_mentioned() {
 }
 
 #[test]
-fn a_cure_that_the_system_s_loader_won_t_obey_leaves_a_problem() {
+fn a_cure_that_the_system_s_loader_won_t_obey_leaves_a_note() {
     let machine = on_ocl_icd();
     machine.install("bad", "does=crash at=load");
     machine.install("good", "");
-    let fix = machine.clmux("doctor --fix").output();
-    assert_has(&fix.stdout, &["Done, and checked", "won't obey", "OpenCL has 1 problem"]);
+    let fix = machine.clmux("doctor --fix").succeeds();
+    assert_has(&fix.stdout, &["Done, and checked", "won't obey"]);
     assert!(!program_works(&machine));
 
     let parts = ["ocl-icd, which crashed", "last words of bad", "bad, which clmux leaves out"];
-    machine.doctor().assert_problem(&parts);
+    assert_note(&machine.doctor(), &parts);
     assert_eq!(fix.stdout.matches("which clmux leaves out").count(), 1);
     // This one would open the system's loader while it runs.
     Diagnosis::of(machine.clmux("doctor").arg(unlinked())).assert_problem(&parts);
     let on_clmux = machine.clmux("doctor").env("LD_PRELOAD", build::simulating_loader());
-    Diagnosis::of(on_clmux).assert_healthy();
+    assert_eq!(Diagnosis::of(on_clmux).notes(), [""; 0]);
 }
 
 #[test]
-fn a_system_loader_that_misses_some_devices_is_a_note_and_one_that_misses_all_a_problem() {
+fn a_system_loader_that_misses_devices_is_a_note() {
     let machine = on_ocl_icd();
     machine.install_as(format!("{USER}/mine.icd"), "mine", "");
     assert!(!program_works(&machine));
-    machine.doctor().assert_problem(&["System", "ocl-icd, which finds no device"]);
+    assert_note(&machine.doctor(), &["System", "ocl-icd, which finds no device"]);
     machine.install("a", "");
-    let diagnosis = machine.doctor();
-    diagnosis.assert_healthy();
-    assert_has(&diagnosis.notes().concat(), &["ocl-icd, which finds 1 device"]);
-}
-
-#[test]
-fn the_system_s_loader_need_not_find_an_environment_s_drivers() {
-    let machine = on_ocl_icd();
-    machine.install_as("env/etc/OpenCL/vendors/a.icd", "a", "");
-    let diagnosis = Diagnosis::of(machine.clmux("doctor").env("CONDA_PREFIX", machine.path("env")));
-    diagnosis.assert_healthy();
-    assert_has(&diagnosis.notes().concat(), &["ocl-icd, which finds no device"]);
+    assert_note(&machine.doctor(), &["ocl-icd, which finds 1 device"]);
 }
 
 #[test]

@@ -47,22 +47,18 @@ pub fn judge_program(inquiry: &Inquiry, binding: &Binding, findings: &mut Findin
     }
 }
 
-/// The finding about the loader of the programs that bring none, if it does worse than clmux.
+/// A note on the loader of the programs that bring none, if it does worse than clmux. It is no
+/// problem, since the user's programs may all have clmux.
 pub fn judge_system(inquiry: &Inquiry, findings: &mut Findings) {
-    let Some(file) = loaders::foreign_system_loader() else { return };
-    let Some(sight) = Sight::of(inquiry, &file, &Conditions::default()) else { return };
-    let diagnosis = inquiry.diagnosis;
-    let visible = diagnosis.devices().filter(|(_, device)| device.visible).count();
-    let is_problem = match sight.devices {
-        Ok(devices) if devices >= visible => return,
-        // An environment's drivers are not meant for the programs outside it.
-        Ok(devices) => devices == 0 && diagnosis.environment.is_none(),
-        Err(_) => true,
-    };
+    let file = loaders::foreign_system_loader().filter(|_| findings.problems.is_empty());
+    let sight = file.as_ref().and_then(|file| Sight::of(inquiry, file, &Conditions::default()));
+    let visible = inquiry.diagnosis.devices().filter(|(_, device)| device.visible).count();
+    let is_worse = |sight: &Sight| !matches!(sight.devices, Ok(devices) if devices >= visible);
+    let Some(sight) = sight.filter(is_worse) else { return };
     let cause = format!("programs that bring no loader don't get clmux, but {sight}");
     let fix = "install clmux in that one's place, or start programs with `clmux run`";
     let finding = Finding::new("System", cause, fix);
-    findings.add(is_problem, [finding.with_details(sight.details(inquiry))]);
+    findings.add(false, [finding.with_details(sight.details(inquiry))]);
 }
 
 /// What another loader makes of this machine.
