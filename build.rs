@@ -65,6 +65,9 @@ fn write_version_script() -> io::Result<()> {
 /// rustc passes a version script of its own. GNU ld refuses a second one, so the linker must be lld,
 /// or zig's, which takes the last script and needs nothing more.
 fn link_for_linux() {
+    // Otherwise Cargo keeps this script's answers when only the linker changes.
+    let target = variable("TARGET").to_uppercase().replace(['-', '.'], "_");
+    println!("cargo::rerun-if-env-changed=CARGO_TARGET_{target}_LINKER");
     let compiler = env::var("RUSTC_LINKER").unwrap_or_else(|_| "cc".into());
     let ask =
         |options: &[String], question| answer(Command::new(&compiler).args(options).arg(question));

@@ -206,18 +206,19 @@ impl<'a> Finder<'a> {
 
     /// The folder is closed before any file in it is opened, so one free descriptor is enough.
     fn list(&self, folder: &Path, with_subfolders: bool) -> io::Result<Listing> {
+        let entries = fs::read_dir(folder)?.map_while(Result::ok);
+        let mut entries: Vec<_> =
+            entries.map(|it| (it.path(), it.file_type().is_ok_and(|it| it.is_file()))).collect();
+        // By bytes, as `LC_ALL=C ls` does.
+        entries.sort_unstable_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
         let mut listing = Listing::default();
-        for entry in fs::read_dir(folder)?.map_while(Result::ok) {
-            let (path, is_regular) = (entry.path(), entry.file_type().is_ok_and(|it| it.is_file()));
+        for (path, is_regular) in entries {
             if self.is_entry_file(&path) {
                 listing.files.push((path, is_regular));
             } else if with_subfolders && !is_regular && path.is_dir() {
                 listing.subfolders.push(path);
             }
         }
-        // By bytes, as `LC_ALL=C ls` does.
-        listing.files.sort_unstable_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
-        listing.subfolders.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         Ok(listing)
     }
 

@@ -19,7 +19,7 @@ use folders::Finder;
 pub use hiding::Hiders;
 
 use crate::os::OpenError;
-use crate::os::profile::{Advice, Failure};
+use crate::os::profile::Failure;
 use crate::report::{Note, Origin, Place, Reason};
 use crate::settings::Settings;
 
@@ -66,8 +66,7 @@ impl Plan {
 
         built_in::mark_firmware(&mut plan.drivers, profile);
         built_in::mark_firmware(&mut plan.layers, profile);
-        let warnings = profile.warnings().into_iter();
-        plan.notes.extend(warnings.map(|Advice { problem, fix }| Note { problem, fix }));
+        plan.notes.extend(profile.warnings());
         plan
     }
 }
@@ -98,7 +97,7 @@ pub fn explain(settings: &Settings, candidate: &Candidate, reason: Reason) -> Re
     match library
         .and_then(|library| settings.profile().explain(library, failure, reason.to_string()))
     {
-        Some(Advice { problem, fix }) => Reason::Explained { cause: problem, fix },
+        Some(Note { problem, fix }) => Reason::Explained { cause: problem, fix },
         None => reason,
     }
 }

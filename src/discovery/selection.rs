@@ -2,7 +2,6 @@
 //! switch drivers off.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 
@@ -19,11 +18,12 @@ pub fn apply(
     candidates: &mut [Candidate],
     profile: &dyn Profile,
 ) -> Vec<Note> {
-    let switches: BTreeMap<OsString, Reason> = candidates
-        .iter()
-        .filter(|candidate| matches!(candidate.ruled_out, Some(Reason::Disabled(_))))
-        .filter_map(|switch| Some((switch.source.name.clone(), switch.ruled_out.clone()?)))
-        .collect();
+    let mut switches = BTreeMap::new();
+    for candidate in candidates.iter() {
+        if let Some(reason @ Reason::Disabled(_)) = &candidate.ruled_out {
+            switches.insert(candidate.source.name.clone(), reason.clone());
+        }
+    }
     for candidate in candidates.iter_mut() {
         let switch =
             switches.get(&candidate.source.name).or_else(|| switches.get(candidate.lasting_name()));

@@ -6,7 +6,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::os::memory::{self, BLOCK};
+use crate::os::memory::BLOCK;
 
 const PLACES: usize = 256;
 
@@ -26,17 +26,11 @@ pub fn is_known(handle: usize) -> bool {
     (place(handle).load(Ordering::Relaxed) ^ handle) & !WORD_IN_BLOCK == 0
 }
 
-/// The word at this handle, unless the system says that it can't be read.
-///
-/// # Safety
-/// The caller's contract, except that the handle may be any value.
-pub unsafe fn first_word(handle: usize) -> Option<usize> {
-    // SAFETY: as above.
-    let word = unsafe { memory::word(handle) }?;
+/// Records that an object has been read at this handle.
+pub fn note(handle: usize) {
     if handle.is_multiple_of(size_of::<usize>()) {
         place(handle).store(handle, Ordering::Relaxed);
     }
-    Some(word)
 }
 
 #[inline(always)]

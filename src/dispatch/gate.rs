@@ -3,10 +3,10 @@
 use std::ptr::{from_ref, null_mut};
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use super::examine::is_platform;
 use super::general;
 use super::platforms::Platforms;
 use super::shortcuts::{CLOSED, Shortcut, Shortcuts, place_of};
+use super::suspect::is_platform;
 use crate::address_map::AddressMap;
 use crate::api::types::{Opaque, cl_platform_id};
 use crate::api::{Function, HandleKind, Route, SLOTS, Slot, Table, refusal, thunk};
@@ -71,7 +71,7 @@ fn diversion(slot: Slot) -> Option<&'static Function> {
 /// callable from other crates, and would spend an instruction on finding the shortcuts.
 #[inline(always)]
 pub(crate) unsafe fn gate<R: Route>(slot: Slot, handle: usize) -> Function {
-    // `R` makes such a call wait until start-up has ended, with or without layers.
+    // A call with no handle goes to `R`, which waits for start-up before it reaches a layer.
     let may_start = matches!(slot.handle_kind(), HandleKind::Loader | HandleKind::Platform);
     let diverted = || if may_start && handle == 0 { None } else { diversion(slot) };
     // SAFETY: the caller's contract.

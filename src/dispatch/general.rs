@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::examine::{Finding, Place, examine, is_icd_object};
+use super::examine::{Finding, Place, examine};
 use super::platforms::Platforms;
 use super::shortcuts::{CLOSED, OPEN, Shortcut, Shortcuts, place_of};
+use super::suspect::is_of_another_icd;
 use super::{addresses, dispatch_data, null_handle};
 use crate::address_map::AddressMap;
 use crate::api::{Function, HandleKind, Slot, refusal};
@@ -26,7 +27,7 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Opti
     let asked = self_calls::asked().filter(|_| platforms.is_none());
     // SAFETY: the caller's contract.
     if let Some(own) = asked.and_then(|asked| asked.export(slot))
-        && !unsafe { is_icd_object(handle, slot, asked.and_then(|asked| asked.image())) }
+        && !unsafe { is_of_another_icd(handle, slot, asked.and_then(|asked| asked.image())) }
     {
         return Some(own);
     }
@@ -46,7 +47,7 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Opti
         {
             None
         } else {
-            addresses::first_word(handle)
+            memory::word(handle)
         }
     };
     let key = table.unwrap_or(handle);
@@ -65,23 +66,31 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Opti
             let Some(place) = asked.is_none().then(|| place_to_keep(&finding)).flatten() else {
                 return finding.function;
             };
-            let is_open =
-                has_only_icds || (finding.is_direct && table.is_some() && is_object(slot));
-            // SAFETY: the finding was just made for this key. An ICD's handles are addresses, and so
-            // are a direct driver's objects of one type if this one is.
-            let shortcut =
-                unsafe { Shortcut::new(if is_open { OPEN } else { CLOSED }, key, place) };
+            let gate = gate(has_only_icds, &finding, slot, handle);
+            // SAFETY: the finding was just made for this key.
+            let shortcut = unsafe { Shortcut::new(gate, key, place) };
             KNOWN.get_or_insert(name(key), shortcut)
         }
     };
+    if table.is_some() && !has_only_icds {
+        addresses::note(handle);
+    }
     shortcuts.offer(slot, first, shortcut);
     // SAFETY: the handle has this key.
     Some(unsafe { shortcut.function() })
 }
 
-/// A direct driver may number its platforms and some of its devices, and allocate the others.
-fn is_object(slot: Slot) -> bool {
-    !matches!(slot.handle_kind(), HandleKind::Loader | HandleKind::Platform | HandleKind::Device)
+/// A direct driver may number its objects, and a number can pass for an address. So beside one, a
+/// gate opens only when that driver's own object is beyond any count, and only for such handles.
+/// Platforms and devices prove nothing, since a driver may number some and allocate others.
+fn gate(has_only_icds: bool, finding: &Finding, slot: Slot, handle: usize) -> usize {
+    const ANY_COUNT: usize = u32::MAX as usize;
+    match slot.handle_kind() {
+        _ if has_only_icds => OPEN,
+        HandleKind::Loader | HandleKind::Platform | HandleKind::Device => CLOSED,
+        _ if finding.is_direct_object && handle > ANY_COUNT => ANY_COUNT,
+        _ => CLOSED,
+    }
 }
 
 /// Where a shortcut would find the function, if the finding can have one.

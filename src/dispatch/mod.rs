@@ -13,9 +13,10 @@ mod general;
 mod null_handle;
 mod platforms;
 mod shortcuts;
+mod suspect;
 
-pub use examine::is_plainly_of_icd;
 pub(crate) use gate::{
     Beneath, answer_at_once, divert, gate, general_route, platform_function, publish, to_layer,
 };
 pub use platforms::Platforms;
+pub use suspect::is_plainly_of_icd;

@@ -25,10 +25,10 @@ type Defect = &'static str;
 /// The usable platforms, or why there are none.
 pub fn list_platforms(
     symbols: &'static Symbols,
-    is_android_vendor: bool,
+    is_firmware: bool,
 ) -> Result<Vec<Platform>, Reason> {
     while_asking(symbols, || {
-        let (handles, is_icd) = list_handles(symbols, is_android_vendor)?;
+        let (handles, is_icd) = list_handles(symbols, is_firmware)?;
         let (mut platforms, mut defect) = (Vec::<Platform>::with_capacity(handles.len()), "");
         for &handle in &handles {
             if platforms.iter().any(|platform| platform.handle() == handle) {
@@ -52,7 +52,7 @@ pub fn list_platforms(
 /// Also says whether the handles came from the ICD entry point.
 fn list_handles(
     symbols: &Symbols,
-    is_android_vendor: bool,
+    is_firmware: bool,
 ) -> Result<(Vec<cl_platform_id>, bool), Reason> {
     let handles_from = |function: Function| {
         // SAFETY: slots are typed, and the ICD entry point has this signature too.
@@ -67,7 +67,7 @@ fn list_handles(
     };
     let platform_ids = symbols.export(Slot::clGetPlatformIDs);
     // Older Adreno starts up in clGetPlatformIDs. Its ICD entry point succeeds and writes nothing.
-    let listed_first = platform_ids.filter(|_| is_android_vendor).map(handles_from);
+    let listed_first = platform_ids.filter(|_| is_firmware).map(handles_from);
     match symbols.icd_entry().map(handles_from) {
         Some(Ok(handles)) => Ok((handles, true)),
         as_icd => {
@@ -86,7 +86,11 @@ struct Listed {
 impl Listed {
     fn as_icd(&self) -> Result<Kind, Defect> {
         let table = self.table()?;
-        Ok(if is_icd2(&table)? { Kind::Icd2(table, self.start_icd2()?) } else { Kind::Icd1(table) })
+        Ok(if is_icd2(&table)? {
+            Kind::Icd2(table, self.start_icd2(table)?)
+        } else {
+            Kind::Icd1(table)
+        })
     }
 
     /// For a platform from `clGetPlatformIDs`. If it lists `cl_khr_icd` all the same, the library is
@@ -125,16 +129,23 @@ impl Listed {
     }
 
     /// Gets the platform's functions by name, and gives it a table of them as its dispatch data.
-    fn start_icd2(&self) -> Result<Box<PartialTable>, Defect> {
+    fn start_icd2(&self, table: DriverTable) -> Result<Box<PartialTable>, Defect> {
         let get = self.symbols.look_up(c"clIcdGetFunctionAddressForPlatformKHR");
         let set = self.symbols.look_up(c"clIcdSetPlatformDispatchDataKHR");
         let (get, set) =
             get.zip(set).ok_or("it has the ICD 2 tag but lacks one of the ICD 2 functions")?;
         // SAFETY: cl_khr_icd's signature; nothing is unloaded.
-        let functions = Box::new(PartialTable::from_fn(|slot| unsafe {
+        let by_name = |slot: Slot| unsafe {
             let found = get.cast::<GetFunctionAddress>()(self.handle, slot.c_name().as_ptr());
             as_meant(slot, Function::new(found)?, self.symbols.image())
-        }));
+        };
+        // PoCL 7 has a function only in its table for older loaders. Such a table is used if it
+        // agrees with the names, since a driver need not keep it in working order.
+        let is_working =
+            by_name(Slot::clGetPlatformInfo) == table.function(Slot::clGetPlatformInfo);
+        let in_table = |slot| is_working.then(|| table.function(slot))?;
+        let functions =
+            Box::new(PartialTable::from_fn(|slot| by_name(slot).or_else(|| in_table(slot))));
         // Another loader in the process may call through this, so every slot is filled.
         let data = Table::from_fn(|slot| functions[slot].unwrap_or(refusal::unsupported(slot)));
         static DISPATCH_DATA: AddressMap<1, Table> = AddressMap::new();

@@ -1,6 +1,6 @@
 //! From one library to its platforms, each of which is ICD 1, ICD 2 or direct.
 
-pub mod direct;
+mod direct;
 mod listing;
 pub mod loaders;
 mod names;

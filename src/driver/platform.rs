@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use once_cell::race::OnceBool;
 
 use super::direct;
+use super::loaders::as_meant;
 use super::self_calls::while_asking;
 use super::symbols::Symbols;
 use super::table::DriverTable;
@@ -166,11 +167,23 @@ impl Platform {
 
     /// A function that the driver has beyond the standard ones, by export or by lookup.
     pub fn vendor_function(&self, name: &CStr) -> Option<Function> {
-        // SAFETY: the platform's own handle, and a C string.
-        let look_up =
-            || unsafe { self.clGetExtensionFunctionAddressForPlatform(self.handle, name.as_ptr()) };
-        let found = self.symbols.own(name).or_else(|| Function::new(look_up()));
+        let found = self.symbols.own(name).or_else(|| self.platform_extension(name));
         found.or_else(|| self.unlisted_extension(name))
+    }
+
+    /// An extension function whose slot is empty, as programs on ocl-icd get it: by name.
+    pub fn extension_for_empty(&self, slot: Slot) -> Option<Function> {
+        let name = slot.is_extension().then(|| slot.c_name())?;
+        let found = self.platform_extension(&name).or_else(|| self.symbols.look_up(&name))?;
+        // SAFETY: nothing is unloaded.
+        unsafe { as_meant(slot, found, self.image()) }
+    }
+
+    fn platform_extension(&self, name: &CStr) -> Option<Function> {
+        // SAFETY: the platform's own handle, and a C string.
+        Function::new(unsafe {
+            self.clGetExtensionFunctionAddressForPlatform(self.handle, name.as_ptr())
+        })
     }
 
     /// An extension function that `clGetExtensionFunctionAddressForPlatform` has not given.

@@ -50,6 +50,15 @@ impl<'a> DriverTable<'a> {
         Self { address, library, promised: SLOTS }
     }
 
+    /// What the handle points at, if it points anywhere.
+    ///
+    /// # Safety
+    /// The caller's contract for `'a`, except that the handle may be any value.
+    pub unsafe fn of_handle(handle: usize) -> Option<Self> {
+        // SAFETY: as above.
+        unsafe { memory::word(handle).map(|address| Self::new(address, None)) }
+    }
+
     pub fn of_version(self, version: (u32, u32)) -> Self {
         let known = LAST_SLOTS.iter().find(|(since, _)| version >= *since);
         Self { promised: known.map_or(FEWEST_SLOTS, |(_, last)| *last as usize + 1), ..self }
@@ -82,8 +91,13 @@ impl<'a> DriverTable<'a> {
     }
 
     /// An ICD 2 driver marks its tables in the slots of `clGetPlatformIDs` and `clUnloadCompiler`.
-    pub fn is_tag(&self, slot: Slot) -> bool {
+    pub(super) fn is_tag(&self, slot: Slot) -> bool {
         self.read(slot).is_some_and(|word| word.address() == CL_ICD2_TAG_KHR)
+    }
+
+    /// Goes by the first tag alone, as loaders do when they pass a call on.
+    pub fn is_icd2(&self) -> bool {
+        self.is_tag(Slot::clGetPlatformIDs)
     }
 
     pub fn function(&self, slot: Slot) -> Option<Function> {

@@ -16,11 +16,14 @@ pub struct Found {
     /// An index into the report's drivers.
     pub driver: usize,
     pub precedence: Precedence,
-    /// Its GPUs, its CPUs and all its devices, once those have been counted.
-    pub strength: [usize; 3],
+    /// All zero until the devices have been counted.
+    pub strength: Strength,
     /// Where its first device stands in `CLMUX_DEVICES`.
     pub chosen_as: usize,
 }
+
+/// How many GPUs a platform has, how many CPUs, and how many devices in all.
+pub type Strength = [usize; 3];
 
 /// What the user's variables say of a platform's place; lower comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,12 +71,12 @@ fn open_and_list(candidate: &mut Candidate) -> Result<&'static [Platform], Reaso
     static LISTINGS: AddressMap<1, Once<Listing>> = AddressMap::new();
     type Listing = (&'static Symbols, Result<Vec<Platform>, Reason>);
 
-    let is_android_vendor = candidate.is_firmware;
-    let symbols = Symbols::resolve(open(candidate)?, is_android_vendor, candidate.may_be_loader)?;
+    let symbols =
+        Symbols::resolve(open(candidate)?, candidate.is_firmware, candidate.may_be_loader)?;
     let listing = LISTINGS.get_or_insert([symbols.identity()], Once::new());
     let (_, platforms) = listing.get_or_init(|| {
         let symbols = &*Box::leak(Box::new(symbols));
-        (symbols, list_platforms(symbols, is_android_vendor))
+        (symbols, list_platforms(symbols, candidate.is_firmware))
     });
     platforms.as_deref().map_err(Clone::clone)
 }

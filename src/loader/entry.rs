@@ -43,8 +43,8 @@ unsafe fn to_driver(slot: Slot, handle: usize) -> Function {
 /// has been unloaded, starting may find the driver again.
 unsafe fn is_stranded(handle: usize) -> bool {
     // SAFETY: the caller's contract.
-    let table = unsafe { memory::word(handle).map(|address| DriverTable::new(address, None)) };
-    table.is_some_and(|it| it.is_tag(Slot::clGetPlatformIDs)) && self_calls::asked().is_none()
+    let table = unsafe { DriverTable::of_handle(handle) };
+    table.is_some_and(|table| table.is_icd2()) && self_calls::asked().is_none()
 }
 
 /// A call that has a handle before we have started got it from another loader, or comes from a

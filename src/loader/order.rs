@@ -2,15 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::drivers::Found;
+use super::drivers::{Found, Strength};
 use crate::api::types::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU};
 use crate::driver::Platform;
 use crate::layer::devices::Choice;
 use crate::settings::Sort;
 use crate::text::Printable;
-
-/// How many GPUs a platform has, how many CPUs, and how many devices in all.
-type Strength = [usize; 3];
 
 pub fn sort(found: &mut [Found], sort: Sort) {
     sort_by_what_is_known(found);

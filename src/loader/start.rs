@@ -52,7 +52,7 @@ fn load(settings: &Settings, plan: Plan) {
         report
     });
     // ThreadSanitizer learns that start-up came first only from the calls that go through `start`.
-    if !os::has_thread_sanitizer() {
+    if !os::is_once_watched() {
         answers::open_shortcuts();
     }
 }

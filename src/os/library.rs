@@ -47,7 +47,7 @@ impl Library {
 
 /// # Safety
 /// `dlsym` takes this handle.
-unsafe fn symbol(handle: *mut c_void, name: &CStr) -> Option<Function> {
+pub(super) unsafe fn symbol(handle: *mut c_void, name: &CStr) -> Option<Function> {
     // SAFETY: as above. The symbol is taken as a bare address.
     let function = Function::new(unsafe { libc::dlsym(handle, name.as_ptr()) });
     if function.is_none() {
@@ -56,11 +56,6 @@ unsafe fn symbol(handle: *mut c_void, name: &CStr) -> Option<Function> {
         undisturbed(|| unsafe { libc::dlerror() });
     }
     function
-}
-
-pub fn has_thread_sanitizer() -> bool {
-    // SAFETY: this handle stands for the whole program.
-    unsafe { symbol(libc::RTLD_DEFAULT, c"__tsan_init") }.is_some()
 }
 
 /// A function of one of the system's own libraries.

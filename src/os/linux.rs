@@ -21,7 +21,12 @@ pub fn program_path() -> Option<PathBuf> {
 /// Nothing to do: the linker flag `-z nodelete` keeps this library loaded.
 pub fn pin_library() {}
 
-/// A library's destructor runs after all exit handlers, however late the library was opened.
 #[used]
-#[unsafe(link_section = ".fini_array")]
+#[unsafe(link_section = ".init_array")]
+static CONSTRUCTOR: extern "C" fn() = super::elf::prepare;
+
+/// A library's destructor runs after all exit handlers, however late the library was opened. Where
+/// a program has linked `libOpenCL.a`, the priority puts it after the program's own destructors.
+#[used]
+#[unsafe(link_section = ".fini_array.00100")]
 static DESTRUCTOR: extern "C" fn() = super::ending::end;

@@ -11,6 +11,7 @@ use std::ptr::NonNull;
 
 use once_cell::race::OnceBox;
 
+use super::format::Image;
 use crate::address_map::AddressMap;
 
 cfg_select! {
@@ -65,6 +66,13 @@ impl<T> Once<T> {
         // SAFETY: `pthread_once` returns only after some thread's routine has set the value.
         unsafe { self.value.get().unwrap_unchecked() }
     }
+}
+
+/// Whether a tool such as ThreadSanitizer has put its own `pthread_once` in place of the system's.
+pub fn is_once_watched() -> bool {
+    // SAFETY: we link that library, so it stays loaded.
+    let system_s = unsafe { Image::containing(libc::pthread_key_create as *const () as usize) };
+    system_s.is_some_and(|library| !library.contains(pthread_once as *const () as usize))
 }
 
 /// Does the work, unless this thread is already inside such work. A plain flag couldn't tell,

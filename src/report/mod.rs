@@ -10,6 +10,8 @@ use std::time::Duration;
 
 pub use reason::Reason;
 
+pub use crate::os::profile::Note;
+
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub places: Vec<Place>,
@@ -85,19 +87,6 @@ pub struct DeviceEntry {
     /// The handle's value, by which the process that made the report can tell its devices apart.
     pub handle: usize,
     pub is_visible: bool,
-}
-
-/// Something wrong with the settings.
-#[derive(Clone, Debug)]
-pub struct Note {
-    pub problem: String,
-    pub fix: String,
-}
-
-impl Note {
-    pub fn new(problem: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { problem: problem.into(), fix: fix.into() }
-    }
 }
 
 impl Display for Origin {

@@ -6,6 +6,7 @@
  *                extension=NAME   a function that its lookups know
  *                custom           the other devices are custom ones, which "all" leaves out
  *                one_device       a context takes no more than that, as in clvk
+ *                no_properties    clCreateContextFromType takes none
  *                differs          each ICD 2 platform has a clFlush of its own, which adds its index
  *                object=integer | wide | counter    what a direct driver's other handles are: two
  *                                 sizes of integer, or an object that starts with a number
@@ -22,6 +23,8 @@
  *                                 new pages, in pages that can't be read, or in its own data
  *                old_loaders      an ICD 2 driver's own table works, as loaders of ICD 1 need
  *                blank            that table is empty, where otherwise its functions abort
+ *                unnamed=FUNCTION an ICD 2 driver has it only in that table, as PoCL 7 has one
+ *                table_of=LIBRARY it shares that driver's table
  *                adopted          an ICD 2 driver behind a vendor's loader, which keeps its hooks to itself
  * Its faults     fault=null_platform | null_table | wild_platform | wild_table | repeats | shrinks
  *                | grows | overflows | huge_count | error | none | first_tag | second_tag | no_get
@@ -61,6 +64,13 @@ static void (*in_driver)(void);
 static void *loader_function;
 static cl_int platforms_status;
 
+static cl_platform_id platform_of(const char *library) {
+    clGetExtensionFunctionAddress_type look_up = dlsym(dlopen(library, RTLD_NOW), "clGetExtensionFunctionAddress");
+    cl_platform_id platform;
+    ((clGetPlatformIDs_type)look_up("clIcdGetPlatformIDsKHR"))(1, &platform, NULL);
+    return platform;
+}
+
 static void *call_loader(void *unused) {
     cl_uint count;
     if (IS("calls", "clGetPlatformIDs")) platforms_status = ((clGetPlatformIDs_type)loader_function)(0, NULL, &count);
@@ -68,11 +78,8 @@ static void *call_loader(void *unused) {
     if (IS("calls", "clGetDeviceIDs")) ((clGetDeviceIDs_type)loader_function)(NULL, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
     if (IS("calls", "clRetainDevice") && ((clRetainDevice_type)loader_function)(control->device) != id) abort();
     if (HAS("wraps")) {
-        clGetExtensionFunctionAddress_type look_up = dlsym(dlopen(TEXT("wraps", ""), RTLD_NOW), "clGetExtensionFunctionAddress");
-        cl_platform_id wrapped;
         char name[300];
-        ((clGetPlatformIDs_type)look_up("clIcdGetPlatformIDsKHR"))(1, &wrapped, NULL);
-        ((clGetPlatformInfo_type)dlsym(RTLD_DEFAULT, "clGetPlatformInfo"))(wrapped, CL_PLATFORM_NAME, sizeof name, name, NULL);
+        ((clGetPlatformInfo_type)dlsym(RTLD_DEFAULT, "clGetPlatformInfo"))(platform_of(TEXT("wraps", "")), CL_PLATFORM_NAME, sizeof name, name, NULL);
         if (!strcmp(name, TEXT("name", "mock"))) abort();
     }
     return NULL;
@@ -205,6 +212,7 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
 }
 
 static cl_context create_context_from_type(const cl_context_properties *properties, cl_device_type type, error_callback notify, void *data, cl_int *status) {
+    if (HAS("no_properties") && properties) return *status = CL_INVALID_VALUE, NULL;
     if (platform_count == 1) return recording_clCreateContextFromType(properties, type, notify, data, status);
     /* Of several platforms, it takes the one that is named, or else the first. */
     while (properties && *properties && *properties != CL_CONTEXT_PLATFORM) properties += 2;
@@ -220,7 +228,7 @@ static void *get_function_address(cl_platform_id platform, const char *name) {
     if (HAS("bound") && !strcmp(name, "clGetExtensionFunctionAddress")) return clGetExtensionFunctionAddress;
 #endif
     if (HAS("differs") && platform_index(platform) && !strcmp(name, "clFlush")) return flush_on_second_platform;
-    return slot_named(name) < 0 ? NULL : functions[slot_named(name)];
+    return slot_named(name) < 0 || !strcmp(name, TEXT("unnamed", "")) ? NULL : functions[slot_named(name)];
 }
 
 static cl_int set_dispatch_data(cl_platform_id handle, void *data) {
@@ -397,7 +405,7 @@ __attribute__((constructor)) static void load(void) {
     /* A loader that takes an object's function from its platform's table must not get away with it. */
     for (int slot = 0; second && slot < SLOTS; slot++)
         if (facts[slot].key >= 0 && strcmp(facts[slot].routing, "Platform") && strcmp(facts[slot].routing, "Device")) slots[slot] = abort;
-    void **table = is_direct ? vtable : make_table(slots);
+    void **table = is_direct ? vtable : HAS("table_of") ? *(void ***)platform_of(TEXT("table_of", "")) : make_table(slots);
     for (int p = 0; p < platform_count; p++) {
         struct platform *platform = &platforms[p];
         platform->self.table = p && HAS("own_tables") ? memcpy(malloc(sizeof slots), slots, sizeof slots) : table;

@@ -19,6 +19,7 @@
  *   patch:P              puts a function of ours, which returns 99, in clFinish's slot, and calls it
  *   repeat:FUNCTION:P    calls it 1,000 times, and says whether all results were the same
  *   data:P:HOW           makes an ICD 2 object's dispatch data "null", "freed" or "unmapped", or "patched" in place
+ *   stray                clFinish on a number that happens to be an address in this program
  *   tableless            clFinish on an object whose first word is NULL */
 #include "api.h"
 #include <sys/mman.h>
@@ -242,6 +243,9 @@ static void step(const char *verb, const char *a, const char *b, const char *c) 
         if (is(b, "patched")) object[1][SLOT_clFlush] = profiled_finish;
         else object[1] = spoilt_data(b);
         printf("%s", b);
+    } else if (is(verb, "stray")) {
+        static void *word = &word;
+        printf("%d", clFinish((cl_command_queue)&word));
     } else if (is(verb, "tableless")) {
         printf("%d", clFinish((cl_command_queue)(void *[2]){NULL}));
     } else {

@@ -1,8 +1,10 @@
 /* Calls the loader at awkward moments in a process's life. The first argument names the moment; a
  * second is the path of constructor.c's library. */
 #include "moment.h"
+#include <link.h>
 #include <malloc.h>
 #include <sys/auxv.h>
+#include <sys/wait.h>
 
 enum { THREADS = 64 };
 static pthread_barrier_t barrier;
@@ -58,6 +60,13 @@ void in_destructor(void) {
     linger();
 }
 
+static int stay_in_linker(struct dl_phdr_info *info, size_t size, void *unused) {
+    sem_post(&may_go), pthread_barrier_wait(&barrier);
+    return 1;
+}
+
+static void *hold_linker_s_list(void *unused) { return dl_iterate_phdr(stay_in_linker, NULL), NULL; }
+
 static size_t memory_in_use(void) {
     size_t mappings = 0;
     FILE *maps = fopen("/proc/self/maps", "r");
@@ -107,7 +116,6 @@ int main(int count, char **arguments) {
         /* Each object has a table of its own. They overlap, since only one slot is called. */
         enum { TABLES = 20000 };
         cl_platform_id platform;
-        clFinish_type finish = dlsym(loader, "clFinish");
         void **slots = calloc(TABLES + SLOTS, sizeof *slots);
         size_t before = 0;
         int total = get_platforms(1, &platform, NULL);
@@ -118,6 +126,14 @@ int main(int count, char **arguments) {
         }
         printf("total: %d, growth: %zd KiB\n", total, (ssize_t)(memory_in_use() - before) / 16384 * 16);
         free(slots);
+    } else if (is("foreign_handle_after_fork")) {
+        clGetExtensionFunctionAddress_type look_up = dlsym(dlopen(arguments[2], RTLD_NOW), "clGetExtensionFunctionAddress");
+        cl_platform_id platform;
+        ((clGetPlatformIDs_type)look_up("clIcdGetPlatformIDsKHR"))(1, &platform, NULL);
+        pthread_barrier_init(&barrier, NULL, 2);
+        pthread_create(threads, NULL, hold_linker_s_list, NULL), sem_wait(&may_go);
+        if (!fork()) printf("child: %d\n", finish((cl_command_queue)platform)), execlp("true", "true", NULL);
+        wait(NULL), pthread_barrier_wait(&barrier), pthread_join(threads[0], NULL);
     } else if (is("two_loaders")) {
         void *first = loader;
         printf("first: %d\n", working_platforms());

@@ -93,3 +93,25 @@ fn a_library_with_chained_fixups() {
     assert!(commands.any(|command| command.unwrap().cmd() == macho::LC_DYLD_EXPORTS_TRIE));
     assert_read_right(&library, "cl_khr_icd");
 }
+
+/// Apple's older linker writes a branch with no letters where a name follows a longer one that
+/// begins with it. The linker here doesn't, so this image is made by hand.
+#[test]
+fn an_export_behind_a_branch_with_no_letters() {
+    const TREE: &[u8] = b"\0\x01_cl\0\x07\0\x02X\0\x0e\0\x12\x02\0\x10\0\x02\0\x20\0";
+    let header = [0, 0, 0, 0, 2, 0, 0, 0];
+    let (name, _) = b"__LINKEDIT\0\0\0\0\0\0".as_chunks();
+    let mut words: Vec<u32> = [&header[..], &[macho::LC_SEGMENT_64.0, 72]].concat();
+    words.extend(name.iter().copied().map(u32::from_le_bytes));
+    words.extend([0, 0, 256, 0, 0, 0, 256, 0, 1, 1, 0, 0]);
+    words.extend([macho::LC_DYLD_EXPORTS_TRIE.0, 16, 128, TREE.len() as u32]);
+    let mut memory = [0_u64; 32];
+    let bytes = object::bytes_of_slice_mut(&mut memory);
+    bytes[..size_of_val(&*words)].copy_from_slice(object::bytes_of_slice(&words));
+    bytes[128..][..TREE.len()].copy_from_slice(TREE);
+    let base = memory.as_ptr() as usize;
+    // SAFETY: the image is whole, and outlives this value.
+    let image = unsafe { Layout::at(base) };
+    let found = [c"clX", c"cl", c"clY", c"c"].map(|name| image.exported(name));
+    assert_eq!(found, [Some(base + 0x10), Some(base + 0x20), None, None]);
+}

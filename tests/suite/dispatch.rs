@@ -37,6 +37,7 @@ cases! {
     both_kinds: verify(&["", "kind=icd2"]);
     both_kinds_with_gaps: verify(&["empty=clFlush", "kind=icd2", ""]);
     icd2_behind_a_vendor_s_loader: verify(&["kind=icd2 adopted -DEXPORTS=31 -Wl,-Bsymbolic", DIRECT]);
+    icd2_with_a_function_only_in_its_table: verify(&["kind=icd2 old_loaders unnamed=clGetKernelSubGroupInfoKHR"]);
     direct: verify(&[DIRECT]);
     direct_beside_icd1: verify(&[DIRECT, ""]);
     icd2_with_a_second_table: verify(&["kind=icd2 tables=2", "kind=icd2 tables=2heap"]);
@@ -63,6 +64,23 @@ cases! {
     a_patched_slot_is_followed: expect(&[""], "call:clFinish:0 patch:0", &["7", "99"]);
     a_slot_that_is_filled_late_is_followed: expect(&["empty=clFinish"], "call:clFinish:0 patch:0", &["-59", "99"]);
     an_object_with_no_table_is_invalid: expect(&[""], "tableless call:clFinish:0 tableless", &["-36", "7", "-36"]);
+    an_extension_with_an_empty_slot_is_looked_up: for kind in ["", "kind=icd2", "version=1.1 empty=clGetGLObjectInfo,clGetExtensionFunctionAddressForPlatform"] {
+        expect(&[&format!("{kind} extension=clGetGLObjectInfo empty=clGetGLObjectInfo")], "repeat:clGetGLObjectInfo:0", &["7"]);
+    };
+    a_number_that_is_also_an_address_opens_no_gate: for object in ["integer", "wide"] {
+        expect(&[&format!("{DIRECT} object={object}")], "platforms stray call:clFinish:0", &["d0", "7", "7"]);
+    };
+    icd2_whose_entry_is_hidden_is_still_asked_by_name: expect(
+        &["kind=icd2 fault=hidden_entry platforms=2 differs -DEXPORTS=31 -Wl,-Bsymbolic"],
+        "call:clFlush:0 call:clFlush:1",
+        &["7", "8"],
+    );
+    a_lone_platform_gets_the_program_s_own_properties: expect(&["no_properties"], "from_type:none from_type:0", &["7", "-30"]);
+    only_a_direct_driver_s_opencl_functions_are_looked_up: expect(
+        &[DIRECT, "-DEXPORTS=31"],
+        "found:clExportedAPPLE:0 found:advice:0 found:clExportedAPPLE:1",
+        &["driver's", "NULL", "NULL"],
+    );
     a_third_busy_driver_takes_over_safely: expect(
         &["", "kind=icd2", "empty=clFlush", ""],
         "repeat:clFlush:0 repeat:clFlush:1 repeat:clFlush:2 repeat:clFlush:3 repeat:clFlush:1 repeat:clFlush:0",
@@ -78,6 +96,25 @@ cases! {
     icd2_needs_no_dispatch_data: for how in ["null", "freed", "unmapped"] {
         expect(&["kind=icd2", ""], &format!("call:clFlush:0 data:0:{how} call:clFlush:0 verify:0"), &["7", how, "7", "128 intact"]);
     };
+}
+
+#[test]
+fn icd2_drivers_that_share_a_table_keep_their_own_functions() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.driver("a", "id=1 kind=icd2");
+    sandbox.driver("b", &format!("id=2 kind=icd2 table_of={}", first.display()));
+    assert_eq!(
+        sandbox.probe("repeat:clFlush:0 repeat:clFlush:1 platforms").lines(),
+        ["1", "2", "a b"]
+    );
+}
+
+#[test]
+fn icd1_behind_a_vendor_s_loader_is_not_taken_for_icd2() {
+    expect(&["adopted -DEXPORTS=31 -Wl,-Bsymbolic"], "call:clFinish:0 patch:0", &["7", "99"]);
+    let sandbox = Sandbox::new();
+    sandbox.driver("a", "adopted -DEXPORTS=31 -Wl,-Bsymbolic");
+    assert!(sandbox.probe("report").lines().concat().contains("ICD 1"));
 }
 
 fn null_handles(drivers: &[&str]) {

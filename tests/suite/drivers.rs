@@ -109,10 +109,13 @@ cases! {
 
 #[test]
 fn a_driver_that_is_being_listed_can_use_another() {
-    let sandbox = Sandbox::new();
-    let wrapped = sandbox.library("libwrapped.so", "name=wrapped");
-    sandbox.driver("wrapper", &format!("when=list wraps={} -DEXPORTS=31", wrapped.display()));
-    sandbox.assert_platforms("wrapper");
+    // The second has a table that nothing shows to be an ICD's.
+    for options in ["", "tables=heap generated=mapped"] {
+        let sandbox = Sandbox::new();
+        let wrapped = sandbox.library("libwrapped.so", &format!("name=wrapped {options}"));
+        sandbox.driver("wrapper", &format!("when=list wraps={} -DEXPORTS=31", wrapped.display()));
+        sandbox.assert_platforms("wrapper");
+    }
 }
 
 /// Calls every function on `odd`: those that `is_there` must work, and the rest must refuse.

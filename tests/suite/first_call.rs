@@ -76,8 +76,11 @@ fn an_exception_out_of_a_driver_lets_any_thread_start_again() {
 fn thread_sanitizer_sees_no_race() {
     let sandbox = drivers("");
     let layer = sandbox.layer("watched", "-DNEW -fsanitize=thread");
-    for layers in ["".into(), layer] {
-        let program = build::compile("tests/c/first_call.c", &["-rdynamic", "-fsanitize=thread"]);
+    let shared = &["-rdynamic", "-fsanitize=thread"][..];
+    // Linked into the program, the sanitizer exports nothing but the functions that it replaces.
+    let built_in = &["-fsanitize=thread", "-static-libtsan"][..];
+    for (flags, layers) in [(shared, "".into()), (shared, layer), (built_in, "".into())] {
+        let program = build::compile("tests/c/first_call.c", flags);
         // This sanitizer needs fixed addresses on newer kernels, and maps terabytes.
         let run = sandbox.enter(Run::new("setarch").uncapped().arg("-R").arg(program));
         let run = run.arg("threads").arg(sandbox.path("lib/libOpenCL.so.1"));

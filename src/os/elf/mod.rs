@@ -1,16 +1,19 @@
 //! What an address points at, on systems whose libraries are ELF files.
 //!
-//! Nothing here calls `dlopen`, `dlsym` or `dladdr`. They wait while any library's constructor
+//! Once the library has been loaded, nothing here calls `dlopen`, `dlsym` or `dladdr`. They wait while any library's constructor
 //! runs, and that constructor may be waiting for us.
 
+mod search;
 mod segments;
 mod symbols;
 mod unwind;
 
-use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+#[allow(unused_imports, reason = "only glibc has anything to prepare")]
+pub(super) use search::prepare;
 use segments::Segments;
 
 use crate::api::Function;
@@ -50,33 +53,8 @@ impl<'a> Image<'a> {
     /// # Safety
     /// Whatever is loaded at this address stays loaded for `'a`.
     pub unsafe fn containing(address: usize) -> Option<Self> {
-        type Search<'a> = (usize, Option<Image<'a>>);
-        unsafe extern "C" fn visit(
-            info: *mut libc::dl_phdr_info,
-            _: usize,
-            search: *mut c_void,
-        ) -> c_int {
-            // SAFETY: the linker passes our pointer, and a record that is good during this call.
-            // Only the wanted image's is kept.
-            unsafe {
-                let (info, (wanted, found)) = (&*info, &mut *search.cast::<Search>());
-                // Most images lie above the address, since the newest are mapped lowest.
-                let is_above = (wanted.wrapping_sub(info.dlpi_addr as usize) as isize) < 0;
-                if !is_above
-                    && let Some(segments) = Segments::of(info)
-                    && segments.contain(*wanted)
-                {
-                    let name = info.dlpi_name;
-                    let path = if name.is_null() { c"" } else { CStr::from_ptr(name) };
-                    *found = Some(Image { segments, path });
-                }
-                found.is_some().into()
-            }
-        }
-        let mut search: Search = (address, None);
-        // SAFETY: `visit` gets the type that it expects.
-        unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
-        search.1
+        // SAFETY: as above.
+        unsafe { search::containing(address) }.map(|(segments, path)| Self { segments, path })
     }
 
     pub fn path(&self) -> &'a Path {

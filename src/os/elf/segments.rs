@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::slice;
 
 #[cfg(target_pointer_width = "32")]
-use libc::Elf32_Phdr as Segment;
+pub use libc::{Elf32_Ehdr as Header, Elf32_Phdr as Segment};
 #[cfg(target_pointer_width = "64")]
-use libc::Elf64_Phdr as Segment;
+pub use libc::{Elf64_Ehdr as Header, Elf64_Phdr as Segment};
 
 const PT_LOAD: u32 = 1;
 const PF_X: u32 = 1;
@@ -22,12 +22,14 @@ pub struct Segments<'a> {
 
 impl<'a> Segments<'a> {
     /// # Safety
-    /// The record is the dynamic linker's, and its image stays loaded for `'a`.
-    pub unsafe fn of(info: &libc::dl_phdr_info) -> Option<Self> {
+    /// These are the segment headers of an image that stays loaded at `base` for `'a`.
+    pub unsafe fn new(base: usize, headers: *const Segment, count: u16) -> Option<Self> {
+        let is_usable = !headers.is_null() && headers.is_aligned();
         // SAFETY: as above.
-        let headers = (!info.dlpi_phdr.is_null())
-            .then(|| unsafe { slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()) })?;
-        Some(Self { base: info.dlpi_addr as usize, headers })
+        is_usable.then(|| Self {
+            base,
+            headers: unsafe { slice::from_raw_parts(headers, count.into()) },
+        })
     }
 
     pub fn is(&self, other: &Self) -> bool {

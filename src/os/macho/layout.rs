@@ -14,6 +14,8 @@ const LC_DYLD_INFO_ONLY: u32 = 0x8000_0022;
 const LC_DYLD_EXPORTS_TRIE: u32 = 0x8000_0033;
 /// The flags of an export that is thread-local, absolute, or another library's.
 const EXPORT_IS_NO_OFFSET: usize = 0x03 | 0x08;
+/// dyld follows the tree of exports no deeper.
+const MAX_DEPTH: usize = 128;
 
 /// `mach_header_64`.
 #[repr(C)]
@@ -108,19 +110,21 @@ impl<'a> Layout<'a> {
         })?;
         let symbol = [b"_", name.to_bytes()].concat();
         let (mut node, mut rest) = (tree, &symbol[..]);
-        while !rest.is_empty() {
+        // Older linkers leave branches with no letters, so the name doesn't bound the depth.
+        for _ in 0..MAX_DEPTH {
             let export_length = take_number(&mut node)?;
+            if rest.is_empty() && export_length != 0 {
+                take_number(&mut node).filter(|flags| flags & EXPORT_IS_NO_OFFSET == 0)?;
+                return Some(self.header.wrapping_add(take_number(&mut node)?));
+            }
             let (&count, mut children) = node.get(export_length..)?.split_first()?;
             (node, rest) = (0..count).find_map(|_| {
-                let letters =
-                    CStr::from_bytes_until_nul(children).ok().filter(|it| !it.is_empty())?;
-                children = &children[letters.count_bytes() + 1..];
-                tree.get(take_number(&mut children)?..).zip(rest.strip_prefix(letters.to_bytes()))
+                let letters = CStr::from_bytes_until_nul(children).ok()?.to_bytes();
+                children = &children[letters.len() + 1..];
+                tree.get(take_number(&mut children)?..).zip(rest.strip_prefix(letters))
             })?;
         }
-        take_number(&mut node).filter(|&export_length| export_length != 0)?;
-        take_number(&mut node).filter(|flags| flags & EXPORT_IS_NO_OFFSET == 0)?;
-        Some(self.header.wrapping_add(take_number(&mut node)?))
+        None
     }
 
     /// The segment that holds the image's strings.

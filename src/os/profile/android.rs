@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::facts::{Advice, BuiltIn, Failure, Machine, Profile, Spot};
+use super::facts::{BuiltIn, Failure, Machine, Note, Profile, Spot};
 use crate::api::status::{CL_INVALID_VALUE, Status};
 use crate::os::{Access, OpenError};
 
@@ -58,10 +58,10 @@ impl Android<'_> {
         })
     }
 
-    fn explain_to_app(&self, library: &Path) -> Advice {
+    fn explain_to_app(&self, library: &Path) -> Note {
         let name = library.file_name().unwrap_or_default().to_string_lossy();
         if self.is_public(&name) {
-            Advice::new(
+            Note::new(
                 format!("{name} is not declared in the app's manifest"),
                 format!(
                     "add <uses-native-library android:name=\"{name}\" android:required=\"false\"/> \
@@ -69,7 +69,7 @@ impl Android<'_> {
                 ),
             )
         } else {
-            Advice::new(
+            Note::new(
                 "the library is not public, so apps may not open it",
                 "none in an app: only the phone's maker can add it to public.libraries.txt",
             )
@@ -143,13 +143,13 @@ impl Profile for Android<'_> {
         is_firmware.then_some(if is_app(self.0.program) { Access::Plain } else { Access::Sphal })
     }
 
-    fn explain(&self, library: &Path, failure: Failure, cause: String) -> Option<Advice> {
+    fn explain(&self, library: &Path, failure: Failure, cause: String) -> Option<Note> {
         let cause = match failure {
             Failure::Open(OpenError::Inaccessible) if is_app(self.0.program) => {
                 return Some(self.explain_to_app(library));
             }
             Failure::Open(OpenError::PermissionDenied) => {
-                return Some(Advice::new(
+                return Some(Note::new(
                     "permission denied: SELinux keeps this process from the library",
                     "none without root: the firmware decides who may read it",
                 ));
@@ -159,13 +159,13 @@ impl Profile for Android<'_> {
             }
             _ => cause,
         };
-        Some(Advice::new(cause, self.firmware_fix()))
+        Some(Note::new(cause, self.firmware_fix()))
     }
 
-    fn warnings(&self) -> Vec<Advice> {
+    fn warnings(&self) -> Vec<Note> {
         let warn = |folder: &PathBuf| {
             let folder = folder.display();
-            Advice::new(
+            Note::new(
                 format!(
                     "LD_LIBRARY_PATH has {folder}, which mixes the vendor's libraries with others"
                 ),

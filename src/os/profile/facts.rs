@@ -64,12 +64,12 @@ pub trait Profile {
     }
 
     /// What the failure of a firmware library means. `cause` is the usual wording.
-    fn explain(&self, _library: &Path, _failure: Failure, _cause: String) -> Option<Advice> {
+    fn explain(&self, _library: &Path, _failure: Failure, _cause: String) -> Option<Note> {
         None
     }
 
     /// What is wrong with the way that the process is set up.
-    fn warnings(&self) -> Vec<Advice> {
+    fn warnings(&self) -> Vec<Note> {
         Vec::new()
     }
 }
@@ -117,12 +117,14 @@ pub enum Failure<'a> {
     Other,
 }
 
-pub struct Advice {
+/// Something that is wrong, and what to do about it.
+#[derive(Clone, Debug)]
+pub struct Note {
     pub problem: String,
     pub fix: String,
 }
 
-impl Advice {
+impl Note {
     pub fn new(problem: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { problem: problem.into(), fix: fix.into() }
     }

@@ -10,7 +10,7 @@ mod linux;
 mod macos;
 
 pub use facts::{
-    Administrators, Advice, BuiltIn, Failure, Machine, Profile, Relocation, Spot, VENDORS_IN_PREFIX,
+    Administrators, BuiltIn, Failure, Machine, Note, Profile, Relocation, Spot, VENDORS_IN_PREFIX,
 };
 
 use super::systems::System;
