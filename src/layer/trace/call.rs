@@ -18,6 +18,9 @@ pub struct Call<'a> {
     pub passed: [u64; MAX_ARGUMENTS],
 }
 
+/// Makes the call with the given arguments.
+pub type Pass<'a> = &'a dyn Fn(&[u64; MAX_ARGUMENTS]) -> u64;
+
 #[derive(Default)]
 pub struct Spares {
     status: Cell<cl_int>,

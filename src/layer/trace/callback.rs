@@ -7,10 +7,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicUsize};
 
-use super::call::Call;
+use super::call::{Call, Pass};
 use super::caller::{self, MAX_THREADS};
 use super::entry::Word;
-use super::shape::MAX_ARGUMENTS;
 use crate::api::status::CL_SUCCESS;
 use crate::api::types::*;
 
@@ -29,7 +28,7 @@ pub fn running() -> Option<(u64, cl_int)> {
 }
 
 /// Passes on a call to `clSetEventCallback`, with [`relay`] in place of the program's function.
-pub unsafe fn set(call: &Call, pass: &dyn Fn(&[u64; MAX_ARGUMENTS]) -> u64) -> u64 {
+pub unsafe fn set(call: &Call, pass: Pass) -> u64 {
     let mut changed = call.passed;
     let [_, _, function @ (1..), data, ..] = &mut changed else { return pass(&call.passed) };
     // SAFETY: the caller's contract, and a callback is freed here only if the driver refused it.

@@ -1,7 +1,9 @@
-//! Which process and thread made a call.
+//! Which program, process and thread made a call.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
+
+use crate::os;
 
 /// Kept here because asking for it is a system call.
 static PROCESS: AtomicU32 = AtomicU32::new(0);
@@ -20,6 +22,11 @@ pub fn begin_process() {
 
 pub fn process() -> u32 {
     PROCESS.load(Relaxed)
+}
+
+pub fn program_name() -> String {
+    let path = os::program_path().unwrap_or_default();
+    path.file_name().map_or("the program".into(), |name| name.to_string_lossy().into())
 }
 
 /// Threads are numbered from 1, in the order in which they first appear in the trace. A new thread

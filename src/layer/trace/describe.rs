@@ -3,7 +3,7 @@
 use super::call::{Call, Outcome};
 use super::line::Line;
 use super::names::{Meaning, Names, Value};
-use super::peek;
+use super::peek::{self, MAX_PROPERTIES, WORD};
 use super::shape::{Form, Kind, Length, Returned, Role};
 use super::state::State;
 use crate::api::status::Status;
@@ -11,8 +11,6 @@ use crate::api::status::Status;
 /// Anything longer is cut short, with "...".
 const MAX_TEXT: usize = 200;
 const MAX_ITEMS: usize = 16;
-const MAX_PROPERTIES: usize = 64;
-const WORD: usize = size_of::<usize>();
 
 pub struct Describer<'a> {
     pub line: &'a mut Line,

@@ -2,11 +2,12 @@
 //! references that the trace holds to events.
 
 use super::ask::*;
-use super::call::Call;
+use super::call::{Call, Pass};
 use super::callback;
 use super::entry::Word;
 use super::objects::Detail;
-use super::shape::{Kind, MAX_ARGUMENTS, Role};
+use super::peek::MAX_PROPERTIES;
+use super::shape::{Kind, Role};
 use super::state::Queue;
 use super::timer::Timer;
 use crate::api::status::{CL_PROFILING_INFO_NOT_AVAILABLE, CL_SUCCESS};
@@ -16,10 +17,6 @@ use crate::api::{Calls, Slot};
 const OUT_OF_ORDER: u64 = 1 << 0;
 const PROFILING: u64 = 1 << 1;
 const ON_DEVICE: u64 = 1 << 2;
-const MAX_PROPERTIES: usize = 64;
-
-/// Makes the call with the given arguments.
-pub type Pass<'a> = &'a dyn Fn(&[u64; MAX_ARGUMENTS]) -> u64;
 
 /// Whether [`pass`] has anything to do for calls of this kind.
 #[inline(always)]

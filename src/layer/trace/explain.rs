@@ -9,6 +9,7 @@ use super::call::{Call, Outcome};
 use super::lock::Lock;
 use super::names::Value;
 use super::objects::{Detail, Object};
+use super::peek::WORD;
 use super::shape::{Form, Kind, Length, Role};
 use super::state::State;
 use crate::api::Slot;
@@ -122,7 +123,7 @@ impl Inquiry<'_> {
             let handles = match argument.form {
                 Form::Plain(Value::Handle) => Some(vec![word]),
                 Form::List(Value::Handle, _, Length::Given(count)) => read(given[count]),
-                Form::Bytes { size } if given[size] == size_of::<usize>() as u64 => read(1),
+                Form::Bytes { size } if given[size] == WORD as u64 => read(1),
                 _ => None,
             };
             for handle in handles.unwrap_or_default() {

@@ -1,6 +1,6 @@
 //! Builds text. A call's line is mostly numbers, which `std::fmt` would write several times slower.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display, NumBuffer, Write};
 
 #[derive(Default)]
 pub struct Line(pub String);
@@ -10,9 +10,18 @@ impl Line {
         Self(String::with_capacity(512))
     }
 
+    /// In a build for size, `push_str` makes two calls for every piece, even one of a single byte.
     #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {
-        self.0.push_str(text);
+        // SAFETY: the string grows only by another string, which has been written to its spare room.
+        unsafe {
+            let bytes = self.0.as_mut_vec();
+            if bytes.capacity() - bytes.len() < text.len() {
+                bytes.reserve(text.len());
+            }
+            bytes.as_mut_ptr().add(bytes.len()).copy_from_nonoverlapping(text.as_ptr(), text.len());
+            bytes.set_len(bytes.len() + text.len());
+        }
         self
     }
 
@@ -22,25 +31,23 @@ impl Line {
         self
     }
 
-    /// With zeros in front, up to `least` digits.
-    fn digits<const BASE: u64>(&mut self, mut number: u64, least: usize) -> &mut Self {
-        let mut digits = [b'0'; 20];
-        let mut start = digits.len();
-        while number != 0 {
-            start -= 1;
-            digits[start] = b"0123456789abcdef"[(number % BASE) as usize];
-            number /= BASE;
+    pub fn number(&mut self, number: u64) -> &mut Self {
+        match number {
+            // Most numbers in a call are counts, indexes or zero.
+            ..10 => self.text(&"0123456789"[number as usize..][..1]),
+            _ => self.text(number.format_into(&mut NumBuffer::new())),
+        }
+    }
+
+    pub fn hexadecimal(&mut self, mut number: u64) -> &mut Self {
+        let mut buffer = [0; 16];
+        let digits = &mut buffer[..(number | 1).ilog2() as usize / 4 + 1];
+        for digit in digits.iter_mut().rev() {
+            *digit = b"0123456789abcdef"[number as usize % 16];
+            number /= 16;
         }
         // SAFETY: digits are ASCII.
-        self.text(unsafe { str::from_utf8_unchecked(&digits[start.min(digits.len() - least)..]) })
-    }
-
-    pub fn number(&mut self, number: impl Into<u64>) -> &mut Self {
-        self.digits::<10>(number.into(), 1)
-    }
-
-    pub fn hexadecimal(&mut self, number: u64) -> &mut Self {
-        self.text("0x").digits::<16>(number, 1)
+        self.text("0x").text(unsafe { str::from_utf8_unchecked(digits) })
     }
 
     pub fn address(&mut self, address: u64) -> &mut Self {
@@ -48,9 +55,15 @@ impl Line {
     }
 
     /// Writes `number` with a point before its last `places` digits.
-    pub fn decimal(&mut self, number: u64, places: u32) -> &mut Self {
-        let unit = 10_u64.pow(places);
-        self.number(number / unit).text(".").digits::<10>(number % unit, places as usize)
+    pub fn decimal(&mut self, number: u64, places: usize) -> &mut Self {
+        let mut buffer = NumBuffer::new();
+        let digits = number.format_into(&mut buffer);
+        let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+        self.text(if whole.is_empty() { "0" } else { whole }).text(".");
+        for _ in fraction.len()..places {
+            self.text("0");
+        }
+        self.text(fraction)
     }
 
     /// Writes six significant digits of a number between 1e-9 and 1e12, less any zeros at the end.
@@ -82,16 +95,19 @@ impl Line {
     }
 
     /// Writes a JSON string, with its quotes.
-    pub fn json(&mut self, text: &str) -> &mut Self {
-        self.0.push('"');
-        for character in text.chars() {
-            match character {
-                '"' | '\\' => self.0.extend(['\\', character]),
-                ..' ' => _ = self.text("\\u").digits::<16>(character.into(), 4),
-                _ => self.0.push(character),
-            }
+    pub fn json(&mut self, mut text: &str) -> &mut Self {
+        self.text("\"");
+        let is_special = |byte: u8| matches!(byte, ..b' ' | b'"' | b'\\');
+        while let Some(index) = text.bytes().position(is_special) {
+            self.text(&text[..index]);
+            match text.as_bytes()[index] {
+                b'"' => self.text(r#"\""#),
+                b'\\' => self.text(r"\\"),
+                control => self.show(format_args!(r"\u{control:04x}")),
+            };
+            text = &text[index + 1..];
         }
-        self.text("\"")
+        self.text(text).text("\"")
     }
 }
 
@@ -121,10 +137,13 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..5000 {
             let number = random.u64(..) >> random.u32(..64);
-            let expected = format!("{number}{number:#x}{}.{:03}", number / 1000, number % 1000);
+            let places = random.usize(1..=18);
+            let unit = 10_u64.pow(places as u32);
+            let (whole, fraction) = (number / unit, number % unit);
+            // This line starts with no room, and so has to grow.
             assert_eq!(
-                Line::new().number(number).hexadecimal(number).decimal(number, 3).0,
-                expected
+                Line::default().number(number).hexadecimal(number).decimal(number, places).0,
+                format!("{number}{number:#x}{whole}.{fraction:0places$}")
             );
             let text: String = (0..8).map(|_| random.char(..'\u{100}')).collect();
             assert_eq!(serde_json::from_str::<String>(&Line::new().json(&text).0).unwrap(), text);

@@ -124,7 +124,7 @@ impl Receiver for Tracer {
 fn finish() {
     let Some(Tracer { wanted, clock, printer, state, .. }) = TRACER.get() else { return };
     if wanted.summary {
-        let program = os::undisturbed(timeline::program_name);
+        let program = os::undisturbed(caller::program_name);
         if let Some(text) = state.with(|state| summary::summary(state, clock, &program)) {
             printer.print(&text);
         }

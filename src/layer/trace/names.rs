@@ -1,6 +1,7 @@
 //! The names of OpenCL's constants, which `names.txt` lists.
 
 use super::line::Line;
+use super::peek::WORD;
 
 pub struct Constant {
     value: u64,
@@ -89,7 +90,8 @@ impl Names {
         let mut sections: Vec<Section> = Vec::new();
         for line in include_str!("names.txt").lines() {
             let mut words = line.split(' ');
-            let [first, second, third] = [(); 3].map(|()| words.next().unwrap_or_default());
+            let mut word = || words.next().unwrap_or_default();
+            let (first, second, third) = (word(), word(), word());
             if let Some(name) = first.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
                 sections.push(Section { name, is_flags: second == "flags", constants: Vec::new() });
             } else if let Some(digits) = first.strip_prefix("0x")
@@ -118,7 +120,6 @@ impl Names {
 
     /// What the value of a query or a property is.
     pub fn meaning(&self, constant: u64) -> Meaning<'_> {
-        const WORD: usize = size_of::<usize>();
         match self.enumeration().find(constant).map_or("", |constant| constant.meaning) {
             "text" => Meaning::Text,
             "address" => Meaning::Several(Value::Address, WORD),

@@ -9,6 +9,10 @@ use crate::os::memory;
 
 /// No system has smaller pages.
 const BLOCK: u64 = 4096;
+/// The width of a handle, a pointer or a size.
+pub const WORD: usize = size_of::<usize>();
+/// A property list that lacks its end is read no further than this many items.
+pub const MAX_PROPERTIES: usize = 64;
 
 /// Holds a call's arguments, which lie on the stack right beside the program's own frame.
 #[derive(Clone, Copy)]
@@ -42,9 +46,7 @@ impl Peek<'_> {
     /// The first `count` words of an array.
     pub unsafe fn words(self, address: u64, count: u64) -> Option<Vec<u64>> {
         // SAFETY: see the top of this file.
-        (0..count as usize)
-            .map(|index| unsafe { self.item(address, index, size_of::<usize>()) })
-            .collect()
+        (0..count as usize).map(|index| unsafe { self.item(address, index, WORD) }).collect()
     }
 
     /// A C string, or its first `limit` bytes. It is read byte by byte, since what follows its end

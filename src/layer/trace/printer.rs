@@ -114,9 +114,9 @@ impl Printer {
 fn begin_line<'a>(line: &'a mut Line, nanoseconds: u64, mark: &str) -> &'a mut Line {
     line.text("clmux: ").decimal(nanoseconds / 1000, 6);
     line.text(" [")
-        .number(caller::process())
+        .number(caller::process().into())
         .text(".")
-        .number(caller::thread())
+        .number(caller::thread().into())
         .text("] ")
         .text(mark)
 }

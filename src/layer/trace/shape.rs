@@ -2,11 +2,11 @@
 //! names and types in the function table, so a new row needs no work here.
 
 use super::names::{Names, Value};
+use super::peek::WORD;
 use crate::api::Slot;
 
 /// No function has more.
 pub const MAX_ARGUMENTS: usize = 14;
-const WORD: usize = size_of::<usize>();
 
 pub struct Shape<'a> {
     pub slot: Slot,
@@ -68,6 +68,8 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const COUNT: usize = Self::Event as usize + 1;
+
     pub fn noun(self) -> &'static str {
         match self {
             Self::SubDevice => "sub-device",

@@ -81,6 +81,7 @@ impl Page {
         if rows.is_empty() {
             return;
         }
+        // The standard sort would add several KiB to the library.
         let mut shown = Vec::new();
         while shown.len() < limit
             && let Some(first) = (0..rows.len()).min_by_key(|&index| Reverse(rows[index].0))
@@ -128,17 +129,20 @@ impl Page {
 
     fn host(&mut self, calls: &[Tally], nanoseconds_per_tick: f64) {
         let in_nanoseconds = |ticks: u64| (ticks as f64 * nanoseconds_per_tick) as u64;
-        let row = |slot: &Slot| {
-            let Tally { count, time, longest } = calls[*slot as usize];
+        let (mut builds, mut others) = (Vec::new(), Vec::new());
+        for (&slot, &Tally { count, time, longest }) in Slot::ALL.iter().zip(calls) {
+            let rows = match slot {
+                _ if count == 0 => continue,
+                Slot::clBuildProgram | Slot::clCompileProgram | Slot::clLinkProgram => &mut builds,
+                _ => &mut others,
+            };
             let tally =
                 Tally { count, time: in_nanoseconds(time), longest: in_nanoseconds(longest) };
-            (count > 0).then(|| Row::new(time, slot.name(), count, times(tally)))
-        };
-        let builds = [Slot::clBuildProgram, Slot::clCompileProgram, Slot::clLinkProgram];
-        let others = Slot::ALL.iter().filter(|slot| !builds.contains(slot));
+            rows.push(Row::new(time, slot.name(), count, times(tally)));
+        }
         let headings = ["Count", "Host time", "Mean", "Longest"];
-        self.table("Builds", headings, builds.len(), builds.iter().filter_map(row).collect());
-        self.table("Calls", headings, OTHER_ROWS, others.filter_map(row).collect());
+        self.table("Builds", headings, OTHER_ROWS, builds);
+        self.table("Calls", headings, OTHER_ROWS, others);
     }
 
     fn errors(&mut self, totals: &Totals) {
@@ -161,22 +165,21 @@ impl Page {
     }
 
     fn leaks(&mut self, objects: &Objects) {
-        let mut kinds: Vec<(Kind, u64, u64)> = Vec::new();
+        // By kind: its noun, how many there are, and their bytes.
+        let mut kinds = [("", 0, 0_u64); Kind::COUNT];
         for object in objects.never_released() {
             let own = if matches!(object.detail, Detail::SubBuffer) { 0 } else { object.bytes };
-            match kinds.binary_search_by_key(&(object.kind as u8), |&(kind, ..)| kind as u8) {
-                Ok(index) => {
-                    let (_, count, bytes) = &mut kinds[index];
-                    (*count, *bytes) = (*count + 1, bytes.saturating_add(own));
-                }
-                Err(index) => kinds.insert(index, (object.kind, 1, own)),
+            let (noun, count, bytes) = &mut kinds[object.kind as usize];
+            (*noun, *count, *bytes) = (object.kind.noun(), *count + 1, bytes.saturating_add(own));
+        }
+        let mut list = String::new();
+        for (noun, count, bytes) in kinds.into_iter().filter(|kind| kind.1 > 0) {
+            list += if list.is_empty() { "" } else { ", " };
+            list += &counted(count, noun);
+            if bytes > 0 {
+                list += &format!(" ({})", Amount(bytes, BYTES));
             }
         }
-        let describe = |&(kind, count, bytes): &(Kind, u64, u64)| match bytes {
-            0 => counted(count, kind.noun()),
-            _ => format!("{} ({})", counted(count, kind.noun()), Amount(bytes, BYTES)),
-        };
-        let list = kinds.iter().map(describe).collect::<Vec<_>>().join(", ");
         self.line(&format!("Never released: {}", if list.is_empty() { "nothing" } else { &list }));
     }
 }

@@ -9,7 +9,6 @@ use super::file::{Sharing, TraceFile};
 use super::line::Line;
 use super::state::{Command, End, Queue};
 use crate::logging::Output;
-use crate::os;
 
 /// A queue's rows are shown as threads, whose numbers start here.
 const FIRST_ROW: u64 = 1_000_000;
@@ -34,7 +33,7 @@ impl Timeline {
         let mut line = Line::new();
         begin_event(line.text(",\n"), phase, name, caller::thread().into());
         line.text(r#","cat":"host","ts":"#).decimal(time, 3);
-        line.text(r#","args":{"#).json(key).text(":").json(text).text("}}");
+        line.text(r#","args":{""#).text(key).text(r#"":"#).json(text).text("}}");
         self.0.write(line.0.as_bytes());
     }
 
@@ -77,14 +76,9 @@ pub fn add_command(line: &mut Line, queue: &mut Queue, command: &Command, name: 
     line.text("}");
 }
 
-pub fn program_name() -> String {
-    let path = os::program_path().unwrap_or_default();
-    path.file_name().map_or("the program".into(), |name| name.to_string_lossy().into())
-}
-
 fn beginning() -> String {
     let mut line = Line::new();
-    add_title(line.text("[\n"), "process_name", 0, &program_name());
+    add_title(line.text("[\n"), "process_name", 0, &caller::program_name());
     line.0
 }
 
@@ -94,6 +88,6 @@ fn add_title(line: &mut Line, name: &str, thread: u64, title: &str) {
 }
 
 fn begin_event(line: &mut Line, phase: &str, name: &str, thread: u64) {
-    line.text(r#"{"ph":"#).json(phase).text(r#","name":"#).json(name);
-    line.text(r#","pid":"#).number(caller::process()).text(r#","tid":"#).number(thread);
+    line.text(r#"{"ph":""#).text(phase).text(r#"","name":"#).json(name);
+    line.text(r#","pid":"#).number(caller::process().into()).text(r#","tid":"#).number(thread);
 }

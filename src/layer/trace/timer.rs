@@ -11,7 +11,7 @@ use super::ask::*;
 use super::callback;
 use super::line::Line;
 use super::lock::Lock;
-use super::state::{Command, End, State};
+use super::state::{Command, End, Queue, State};
 use super::timeline::{self, Timeline};
 use super::totals::Failure;
 use crate::api::status::Status;
@@ -42,14 +42,14 @@ impl Timer<'_> {
     pub fn collect_all(self) {
         let mut last = 0;
         // Queues are in the order of their numbers.
-        while let Some(batch) = self.state.with(|state| take(state, |_, number| number > last)) {
+        while let Some(batch) = self.take(&|queue| queue.number > last) {
             last = batch.queue;
             self.check(batch);
         }
     }
 
     pub fn collect(self, queue: u64) {
-        if let Some(batch) = self.state.with(|state| take(state, |handle, _| handle == queue)) {
+        if let Some(batch) = self.take(&|found| found.handle == queue) {
             self.check(batch);
         }
     }
@@ -57,7 +57,7 @@ impl Timer<'_> {
     /// The program is about to release this queue for the last time. Events can keep a queue and
     /// its context alive, so the trace lets go of them all, even those that it can't time yet.
     pub fn forget(self, queue: u64) {
-        if let Some(batch) = self.state.with(|state| take(state, |handle, _| handle == queue)) {
+        if let Some(batch) = self.take(&|found| found.handle == queue) {
             self.check(Batch { patience: usize::MAX, ..batch });
         }
         let removed = self.state.with(|state| {
@@ -65,6 +65,17 @@ impl Timer<'_> {
             Some(state.queues.remove(index))
         });
         self.let_go(removed.map(|queue| queue.pending).unwrap_or_default());
+    }
+
+    /// Takes the commands of the first wanted queue that has any.
+    fn take(self, is_wanted: &dyn Fn(&Queue) -> bool) -> Option<Batch> {
+        self.state.with(|state| {
+            let mut busy = state.queues.iter_mut().filter(|queue| !queue.pending.is_empty());
+            let queue = busy.find(|queue| is_wanted(queue))?;
+            queue.unchecked = 0;
+            let patience = if queue.is_in_order { 1 } else { PATIENCE };
+            Some(Batch { queue: queue.number, patience, commands: mem::take(&mut queue.pending) })
+        })
     }
 
     fn let_go(self, commands: VecDeque<Command>) {
@@ -87,7 +98,7 @@ impl Timer<'_> {
             }
         }
 
-        let mut events = Line::default();
+        let mut events = self.timeline.map(|_| Line::new()).unwrap_or_default();
         let orphans = self.state.with(|State { totals, queues, .. }| {
             let mut queue = queues.iter_mut().find(|found| found.number == queue);
             for command in commands.drain(..finished) {
@@ -155,14 +166,4 @@ impl Timer<'_> {
         }
         true
     }
-}
-
-/// Takes the commands of the first queue that has any, and whose handle and number are wanted.
-#[inline(always)]
-fn take(state: &mut State, is_wanted: impl Fn(u64, u32) -> bool) -> Option<Batch> {
-    let mut busy = state.queues.iter_mut().filter(|queue| !queue.pending.is_empty());
-    let queue = busy.find(|queue| is_wanted(queue.handle, queue.number))?;
-    queue.unchecked = 0;
-    let patience = if queue.is_in_order { 1 } else { PATIENCE };
-    Some(Batch { queue: queue.number, patience, commands: mem::take(&mut queue.pending) })
 }
