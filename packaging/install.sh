@@ -20,6 +20,7 @@ choose_names() {
 }
 
 is_library_only() { [[ ${LIBRARY_ONLY:-} == 1 ]]; }
+has_static_library() { [[ -f $built/libOpenCL.a ]]; }
 
 other_loaders_files() {
     local path folder folders=("$LIBDIR")
@@ -169,7 +170,7 @@ pkg_config_file() {
 prefix=$(escaped "$PREFIX")
 libdir=\${prefix}/$(escaped "$(relative "$PREFIX" "$LIBDIR")")
 includedir=\${prefix}/include
-static_library=\${libdir}/libOpenCL.a
+$(! has_static_library || echo "static_library=\${libdir}/libOpenCL.a")
 
 Name: OpenCL
 Description: clmux, an OpenCL ICD loader
@@ -184,7 +185,7 @@ place_library() {
     local name
     program "$built/$library" "$LIBDIR/${names[0]}"
     for name in "${names[@]:1}"; do link "${names[0]}" "$LIBDIR/$name"; done
-    [[ ! -f $built/libOpenCL.a ]] || data "$built/libOpenCL.a" "$LIBDIR/libOpenCL.a"
+    ! has_static_library || data "$built/libOpenCL.a" "$LIBDIR/libOpenCL.a"
     make_folder "$PREFIX"
     pkg_config_file >"$generated/OpenCL.pc"
     data "$generated/OpenCL.pc" "$LIBDIR/pkgconfig/OpenCL.pc"

@@ -15,7 +15,11 @@ outputs:
       path: ${{ env.get("CLMUX_TREE") }}
       use_gitignore: false
     build:
-      script: cp -RP bin include lib share "$PREFIX" && rm "$PREFIX/lib/libOpenCL.a"
+      script:
+        - cp -RP bin include lib share "$PREFIX"
+        # conda-forge's packages leave static libraries out.
+        - rm "$PREFIX/lib/libOpenCL.a"
+        - sed -i /^static_library=/d "$PREFIX/lib/pkgconfig/OpenCL.pc"
       dynamic_linking:
         # The files need no relocation, and it would break their signatures on macOS.
         binary_relocation: false

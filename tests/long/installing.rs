@@ -6,6 +6,7 @@ mod interrupted;
 mod linking;
 mod make_install;
 mod packagers;
+mod python;
 mod scratch_root;
 mod trees;
 
@@ -98,4 +99,17 @@ fn example() -> &'static Path {
 fn assert_runs_kernels(prefix: &Path) {
     let run = on_pocl(prefix.join("bin/clmux")).arg("run").arg(example());
     assert_eq!(sums(run).0, OUR_LOADER);
+}
+
+/// Checks that this Python has the package, and that its library finds the driver.
+fn assert_reports(python: Run) {
+    let report = python.args(["-c", "import clmux; print(clmux.report())"]).succeeds().stdout;
+    assert!(report.contains("libpocl"), "{report}");
+}
+
+/// Some installations leave the static library out, and their `OpenCL.pc` must not name it.
+fn assert_names_no_static_library(prefix: &Path) {
+    let pkg_config = std::fs::read_to_string(prefix.join("lib/pkgconfig/OpenCL.pc")).unwrap();
+    assert!(pkg_config.contains("-lOpenCL") && !pkg_config.contains("libOpenCL.a"), "{pkg_config}");
+    assert!(!prefix.join("lib/libOpenCL.a").exists());
 }

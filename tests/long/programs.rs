@@ -2,7 +2,6 @@
 
 mod comparison;
 
-use std::env;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,18 +17,8 @@ fn client(name: &str) -> PathBuf {
     Path::new(build::ROOT).join("tests/long/programs").join(name)
 }
 
-/// The Python of a virtual environment that is kept beside what `ci/provide` downloads.
 fn python_with(name: &str, wheels: &[&str]) -> PathBuf {
-    provide(&["packages", "python3-venv"]);
-    let cache = env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty());
-    let cache = cache.map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
-    let folder = cache.join("clmux").join(name);
-    if !folder.join("bin/pip").exists() {
-        tool(Command::new(DEBIAN_PYTHON).args(["-m", "venv"]).arg(&folder));
-    }
-    let python = folder.join("bin/python");
-    tool(Command::new(&python).args(["-m", "pip", "install", "--only-binary=:all:"]).args(wheels));
-    python
+    provide(&[&["wheels", name], wheels].concat()).join("bin/python")
 }
 
 fn pyopencl_kernels(python: impl AsRef<Path>) -> Comparison {

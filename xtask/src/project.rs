@@ -54,6 +54,16 @@ impl Project {
         Ok(cmd!(self.sh, "rustc --print sysroot").read()?.into())
     }
 
+    /// The folder with the standard library's source, which is installed if it is missing.
+    pub fn rust_source(&self) -> Result<PathBuf> {
+        let folder = self.sysroot()?.join("lib/rustlib/src/rust/library");
+        if !folder.is_dir() {
+            let added = cmd!(self.sh, "rustup component add rust-src").quiet().run();
+            added.context("install Rust's source, which rustup calls rust-src")?;
+        }
+        Ok(folder)
+    }
+
     pub fn write_script(&self, path: &Path, commands: &str) -> Result<()> {
         self.sh.write_file(path, format!("#!/bin/sh\n{commands}\n"))?;
         Ok(fs::set_permissions(path, Permissions::from_mode(0o755))?)

@@ -6,11 +6,10 @@ import pyopencl
 print(clmux.report())
 """
 
+# Every program pays for these at its start. pathlib alone would take longer than all the rest.
 import ctypes
 import os
 import sys
-from importlib.util import find_spec
-from pathlib import Path
 
 from clmux._loaded import loaded_libraries
 
@@ -27,12 +26,12 @@ def report() -> str:
 
     It loads the drivers if no OpenCL call has yet. The text is for people, and may change.
     """
+    from importlib.util import find_spec
+
     # Importing pyopencl sets this, and pip's PoCL is found by it. The search happens only once.
     if (pyopencl := find_spec("pyopencl")) and pyopencl.origin:
-        os.environ.setdefault("PYOPENCL_HOME", str(Path(pyopencl.origin).parent))
-    look_up = _library.clGetExtensionFunctionAddress
-    look_up.argtypes, look_up.restype = [ctypes.c_char_p], _GetReport
-    get_report = look_up(b"clmuxGetReport")
+        os.environ.setdefault("PYOPENCL_HOME", os.path.dirname(pyopencl.origin))
+    get_report = _GetReport(_report_address(_library))
     size = ctypes.c_size_t()
     status = get_report(0, None, ctypes.byref(size))
     text = ctypes.create_string_buffer(size.value)
@@ -41,17 +40,31 @@ def report() -> str:
     return text.value.decode()
 
 
-def _is_clmux(library: Path) -> bool:
-    """Reads the file, since asking another loader would make it load its drivers."""
-    return library.is_file() and b"The clmux project" in library.read_bytes()
+def _report_address(loader: ctypes.CDLL) -> int:
+    """Gives 0 for any loader but clmux."""
+    look_up = loader.clGetExtensionFunctionAddress
+    look_up.argtypes, look_up.restype = [ctypes.c_char_p], ctypes.c_size_t
+    return int(look_up(b"clmuxGetReport"))
 
 
-def _choose_library() -> Path:
+def _is_clmux(loader: str) -> bool:
+    """Prefers to read the file, since asking another loader makes it load its drivers."""
+    if os.path.isabs(loader) and os.path.isfile(loader):
+        with open(loader, "rb") as file:
+            return b"The clmux project" in file.read()
+    # The file is gone, or the working directory may have changed. The linker still knows the name.
+    try:
+        return _report_address(ctypes.CDLL(loader, os.RTLD_NOLOAD)) != 0
+    except (OSError, AttributeError):
+        return False
+
+
+def _choose_library() -> str:
     """A module keeps the loader that it had when it was imported."""
     names = ("libOpenCL.", "libOpenCL-")
-    loaders = [path for path in loaded_libraries() if path.name.startswith(names)]
+    loaders = [path for path in loaded_libraries() if os.path.basename(path).startswith(names)]
     if not loaders:
-        return Path(__file__).absolute().with_name(_FILE_NAME)
+        return os.path.join(os.path.dirname(__file__), _FILE_NAME)
     # Under `clmux run`, the first loader answers even for a module that brings its own.
     first_answers_all = hasattr(ctypes.CDLL(None), "clGetPlatformIDs")
     for loader in loaders[:1] if first_answers_all else loaders:
@@ -65,4 +78,4 @@ def _choose_library() -> Path:
 
 
 # Global symbols come before those of the loader that a later module brings or links.
-_library = ctypes.CDLL(str(_choose_library()), ctypes.RTLD_GLOBAL)
+_library = ctypes.CDLL(_choose_library(), ctypes.RTLD_GLOBAL)

@@ -3,7 +3,6 @@
 import ctypes
 import os
 import sys
-from pathlib import Path
 
 
 class _Image(ctypes.Structure):
@@ -12,8 +11,8 @@ class _Image(ctypes.Structure):
     _fields_ = [("address", ctypes.c_void_p), ("name", ctypes.c_char_p)]
 
 
-def loaded_libraries() -> list[Path]:
-    """Gives them in the order in which they were loaded."""
+def loaded_libraries() -> list[str]:
+    """Gives the paths that they were loaded by, in the order in which they were loaded."""
     # PyDLL keeps Python's lock, so the callback can't wait for it while it holds the linker's.
     system = ctypes.PyDLL(None)
     names: list[bytes | None] = []
@@ -27,4 +26,4 @@ def loaded_libraries() -> list[Path]:
             return 0
 
         system.dl_iterate_phdr(ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(_Image))(visit), None)
-    return [Path(os.fsdecode(name)) for name in names if name]
+    return [os.fsdecode(name) for name in names if name]

@@ -53,7 +53,7 @@ fn assert_is_build_for(target: &str, name: &str, file: &Path) {
 
 fn assert_has_licences(file: &Path) {
     let text = fs::read_to_string(file).unwrap();
-    for sign in ["\nlibc v", "\nclap v", "Rust's standard", "Permission is hereby granted"] {
+    for sign in ["\nlibc v", "\nclap v", "\ngimli v", "Permission is hereby granted"] {
         assert!(text.contains(sign), "{} lacks {sign}", file.display());
     }
     assert!(!text.contains("cbindgen"), "that crate is only used by tests");

@@ -5,7 +5,10 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Mutex;
 
-use super::{assert_runs_kernels, on_pocl, python_environment, scratch, setting, with_network};
+use super::{
+    assert_reports, assert_runs_kernels, on_pocl, python_environment, scratch, setting,
+    with_network,
+};
 use crate::support::{Run, build};
 
 fn url() -> String {
@@ -51,6 +54,9 @@ fn cargo_install_gives_the_command_which_says_how_to_get_the_library() {
     let scratch = scratch();
     let mut cargo = with_network(env!("CARGO"));
     cargo.current_dir(&scratch).args(["install", "--locked", "--git", &url(), "--root"]);
+    // Cargo takes a git source for unchanging, and would install its build of an earlier commit.
+    let mut forget = with_network(env!("CARGO"));
+    build_quickly(forget.current_dir(build::ROOT).args(["clean", "--release", "--package=clmux"]));
     build_quickly(cargo.arg(scratch.path()));
     let clmux = || on_pocl(scratch.path().join("bin/clmux"));
     for (subcommand, sign) in [("list", "Portable Computing Language"), ("doctor", "kernel ok")] {
@@ -71,7 +77,5 @@ fn pip_builds_the_library_and_the_command() {
     let prefix = scratch();
     build_quickly(python_environment(prefix.path()).arg(format!("git+{}", url())));
     assert_runs_kernels(prefix.path());
-    let python = on_pocl(prefix.path().join("bin/python"));
-    let report = python.args(["-c", "import clmux; print(clmux.report())"]).succeeds().stdout;
-    assert!(report.contains("libpocl"), "{report}");
+    assert_reports(on_pocl(prefix.path().join("bin/python")));
 }

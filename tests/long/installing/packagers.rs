@@ -1,10 +1,14 @@
 //! What `docs/packaging.md` promises to those who package clmux.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use super::trees::{foreign_build, snapshot};
-use super::{assert_runs_kernels, make, scratch, setting, with_network};
+use super::{
+    assert_names_no_static_library, assert_runs_kernels, make, scratch, setting, with_network,
+};
 use crate::support::{Run, build};
 
 #[test]
@@ -46,6 +50,38 @@ fn a_cross_built_installation_has_a_manual_if_a_command_runs_here() {
 
     install().arg(setting("CLMUX_HOST_COMMAND", build::release().join("clmux"))).succeeds();
     assert!(prefix.path().join("share/man/man1/clmux.1").exists());
+}
+
+#[test]
+fn a_build_with_no_static_library_installs_no_mention_of_one() {
+    let (built, prefix) = (scratch(), scratch());
+    make("install", prefix.path()).arg(foreign_build(built.path(), "linux-x86_64")).succeeds();
+    assert_names_no_static_library(prefix.path());
+}
+
+#[test]
+fn the_licences_cover_every_crate_that_the_library_has_code_from() {
+    let mut xtask = with_network(env!("CARGO"));
+    xtask.args(["xtask", "licences"]).current_dir(build::ROOT);
+    let licences =
+        build::tool(xtask.env("CARGO_TARGET_DIR", Path::new(build::SCRATCH).parent().unwrap()));
+    let mut nm = Command::new("nm");
+    let symbols = build::tool(nm.arg("--demangle").arg(build::release().join("libOpenCL.so")));
+    let names = symbols.lines().filter_map(|line| line.splitn(3, ' ').nth(2)?.split_once("::"));
+    let crates: BTreeSet<_> = names.map(|name| name.0.trim_start_matches('<')).collect();
+    // Some names start with a type instead, such as `<&T>`.
+    let is_plain =
+        |name: &&str| name.chars().all(|letter| letter == '_' || letter.is_alphanumeric());
+    let covered_otherwise = ["OpenCL", "std", "core", "alloc", "panic_abort", "__rustc"];
+    assert!(crates.contains("miniz_oxide") && crates.contains("once_cell"), "{crates:?}");
+    let headings = licences.replace('-', "_");
+    for name in crates.into_iter().filter(is_plain).filter(|name| !covered_otherwise.contains(name))
+    {
+        assert!(headings.contains(&format!("\n{name} ")), "{name}");
+    }
+    for notice in ["Frommi", "Unicode, Inc", "LLVM Exceptions"] {
+        assert!(licences.contains(notice), "{notice}");
+    }
 }
 
 #[test]

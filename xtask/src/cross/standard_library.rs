@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::Value;
 use xshell::cmd;
 
@@ -38,10 +38,7 @@ fn build(project: &Project, target: Target, destination: &Path) -> Result<()> {
     const MANIFEST: &str = "[workspace]\n[package]\nname = 'empty'\nedition = '2024'\n\
         [profile.release]\npanic = 'abort'\n";
     let (sh, triple) = (&project.sh, target.triple);
-    if !project.sysroot()?.join("lib/rustlib/src/rust/library").is_dir() {
-        let added = cmd!(sh, "rustup component add rust-src").quiet().run();
-        added.context("install Rust's source, which rustup calls rust-src")?;
-    }
+    project.rust_source()?;
     let scratch = sh.create_temp_dir()?;
     let scratch = scratch.path();
     sh.write_file(scratch.join("Cargo.toml"), MANIFEST)?;

@@ -42,8 +42,6 @@ pub fn for_termux(release: &Release, target: Target) -> Result<()> {
     };
     let root = release.scratch(architecture);
     release.stage(target, &root, TERMUX_PREFIX, "lib")?;
-    // Termux's packages leave static libraries out.
-    fs::remove_file(root.join(&TERMUX_PREFIX[1..]).join("lib/libOpenCL.a"))?;
     pack(release, &root, "termux", architecture)
 }
 

@@ -35,15 +35,17 @@ impl<'a> Release<'a> {
             let (built, binaries) =
                 (cross::build(project, target, Parts::All)?, release.binaries(target));
             sh.write_file(binaries.join(LICENCES), licences::collect(project, target.triple)?)?;
-            for name in [target.library(), "clmux", "libOpenCL.a"] {
+            for name in [target.library(), "clmux"] {
                 sh.copy_file(built.join(name), &binaries)?;
             }
-            // Most of the archive is the standard library's debugging information and bitcode.
-            let bitcode =
-                if target.system == System::Macos { "__LLVM,__bitcode" } else { ".llvmbc" };
-            cmd!(sh, "llvm-objcopy --strip-debug -R {bitcode} {binaries}/libOpenCL.a")
-                .quiet()
-                .run()?;
+            // Neither Termux's packages nor the AAR have a static library.
+            if target.system != System::Android {
+                // Most of it is the standard library's debugging information and bitcode.
+                let bitcode =
+                    if target.system == System::Macos { "__LLVM,__bitcode" } else { ".llvmbc" };
+                let strip = cmd!(sh, "llvm-objcopy --strip-debug -R {bitcode}");
+                strip.args([built, binaries].map(|at| at.join("libOpenCL.a"))).quiet().run()?;
+            }
         }
         sh.remove_path(&release.dist)?;
         sh.create_dir(&release.dist)?;

@@ -7,7 +7,8 @@ use serde_json::{Map, json};
 
 use super::{artefact, assert_has_licences, assert_is_build_for};
 use crate::installing::{
-    OUR_LOADER, assert_runs_kernels, client_source, provide_tools, sums, with_network,
+    OUR_LOADER, assert_names_no_static_library, assert_runs_kernels, client_source, provide_tools,
+    sums, with_network,
 };
 use crate::runner_path::runner;
 use crate::support::{Run, build};
@@ -100,6 +101,7 @@ fn on_other_platforms_the_solver_picks_it_in_the_usual_loader_s_place() {
         assert_is_build_for(target, library, &prefix.join("lib").join(library));
         assert_is_build_for(target, "clmux", &prefix.join("bin/clmux"));
         assert_has_licences(&prefix.join("share/doc/clmux/THIRD-PARTY-LICENSES"));
+        assert_names_no_static_library(&prefix);
         if platform == "osx-64" {
             assert_works_on_the_mach_o_runner(&prefix);
         }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{artefact, assert_has_licences, assert_is_build_for, inspect};
-use crate::installing::scratch;
 use crate::installing::trees::write;
+use crate::installing::{assert_names_no_static_library, scratch};
 use crate::support::build;
 
 const PREFIX: &str = "data/data/com.termux/files/usr";
@@ -70,6 +70,7 @@ fn each_takes_ocl_icd_s_place_and_gives_it_back() {
         }
         assert_is_build_for(target, "clmux", &prefix.join("bin/clmux"));
         assert_has_licences(&prefix.join("share/doc/clmux/THIRD-PARTY-LICENSES"));
+        assert_names_no_static_library(&prefix);
         assert_eq!(dpkg(&["--verify", "clmux"]), "");
 
         // These are the steps that apt takes for `apt install ocl-icd`.

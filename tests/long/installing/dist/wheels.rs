@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{VERSION, artefact, assert_has_licences, assert_is_build_for, unzip};
 use crate::installing::{
-    OUR_LOADER, PYOPENCL_WHEELS, assert_runs_kernels, client_source, on_pocl, python_environment,
-    scratch, sums, with_network,
+    OUR_LOADER, PYOPENCL_WHEELS, assert_reports, assert_runs_kernels, client_source, on_pocl,
+    python_environment, scratch, sums, with_network,
 };
 use crate::support::{Run, build};
 
@@ -83,9 +83,4 @@ fn works_from_a_plain_folder_of_packages() {
     build::tool(pip.arg("--target").arg(packages.path()).arg(wheel("manylinux_2_17_x86_64")));
     assert_reports(on_pocl(Path::new("/usr/bin/python3")).env("PYTHONPATH", packages.path()));
     on_pocl(packages.path().join("bin/clmux")).args(["run", "true"]).succeeds();
-}
-
-fn assert_reports(python: Run) {
-    let report = python.args(["-c", "import clmux; print(clmux.report())"]).succeeds().stdout;
-    assert!(report.contains("libpocl"), "{report}");
 }
