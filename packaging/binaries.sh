@@ -14,10 +14,13 @@ architecture() {
         *) return 0 ;;
     esac
     case $code in
-        elf-02-3e00 | macho-07000001) echo x86-64 ;;
-        elf-02-b700 | macho-0c000001) echo arm64 ;;
-        elf-01-0300 | macho-07000000) echo "32-bit x86" ;;
+        elf-02-3e00) echo x86-64 ;;
+        elf-02-b700) echo arm64 ;;
+        elf-01-0300) echo "32-bit x86" ;;
         elf-01-2800) echo "32-bit Arm" ;;
+        macho-07000001) echo "macOS on x86-64" ;;
+        macho-0c000001) echo "macOS on arm64" ;;
+        macho-07000000) echo "macOS on 32-bit x86" ;;
         *) echo "$code" ;;
     esac
 }

@@ -112,6 +112,7 @@ fn a_loader_of_another_architecture_is_never_replaced() {
     for (ours, theirs, file, named) in [
         ("macos-arm64", "macos-x86_64", "libOpenCL.1.dylib", "x86-64"),
         ("macos-arm64", "macos-universal", "libOpenCL.1.dylib", "several architectures"),
+        ("macos-x86_64", "linux-x86_64", "libOpenCL.so.1", "macOS on x86-64"),
         ("linux-x86_64", "linux-i686", "libOpenCL.so.1", "32-bit x86"),
         ("linux-x86_64", "linux-aarch64", "libOpenCL.so", "arm64"),
     ] {
