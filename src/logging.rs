@@ -2,7 +2,7 @@
 
 use log::{LevelFilter, Log, Metadata, Record};
 
-pub use crate::os::Output;
+use crate::os::Output;
 use crate::settings::Settings;
 
 /// The usual loggers take a lock for each line, which a `fork` could leave held.

@@ -11,8 +11,8 @@ use crate::discovery::Candidate;
 use crate::dispatch::{self, Beneath};
 use crate::layer::devices::{self, Choice};
 use crate::layer::{Chain, External, trace};
-use crate::logging::{self, Output};
-use crate::os;
+use crate::logging;
+use crate::os::{self, Output};
 use crate::report::{Entry, Reason};
 use crate::settings::Settings;
 

@@ -7,5 +7,6 @@ __attribute__((destructor)) static void end(void) { printf("destructor: %d\n", c
 
 int main(void) {
     cl_platform_id platform;
+    if (clGetExtensionFunctionAddress("clmuxGetReport")) puts("loader: clmux");
     return clGetPlatformIDs(1, &platform, NULL) || clGetPlatformInfo(platform, MOCK_CONTROL, sizeof control, &control, NULL);
 }

@@ -106,7 +106,7 @@ fn the_device_filter_covers_it() {
 #[test]
 fn the_report_tells_each_platform_s_kind() {
     let sandbox = with(Some("kind=icd2"));
-    sandbox.driver("behind", "fault=hidden_entry -DEXPORTS=31 -Wl,-Bsymbolic");
+    sandbox.driver("behind", "adopted -DEXPORTS=31 -Wl,-Bsymbolic");
     let report = sandbox.report();
     for line in [
         "0: direct (direct, default)",

@@ -109,14 +109,6 @@ fn icd2_drivers_that_share_a_table_keep_their_own_functions() {
     );
 }
 
-#[test]
-fn icd1_behind_a_vendor_s_loader_is_not_taken_for_icd2() {
-    expect(&["adopted -DEXPORTS=31 -Wl,-Bsymbolic"], "call:clFinish:0 patch:0", &["7", "99"]);
-    let sandbox = Sandbox::new();
-    sandbox.driver("a", "adopted -DEXPORTS=31 -Wl,-Bsymbolic");
-    assert!(sandbox.probe("report").lines().concat().contains("ICD 1"));
-}
-
 fn null_handles(drivers: &[&str]) {
     let sandbox = Sandbox::new();
     for (index, options) in drivers.iter().enumerate() {

@@ -123,3 +123,13 @@ fn valgrind_says_nothing_about_integer_handles() {
         ["direct-gpu0", "3", "1"]
     );
 }
+
+#[test]
+fn layers_end_after_a_program_s_destructors_where_it_has_linked_the_static_library() {
+    let sandbox = Sandbox::new();
+    sandbox.driver("a", "id=3");
+    let program = build::compile("tests/c/destructor.c", &[build::release().join("libOpenCL.a")]);
+    let run =
+        sandbox.enter(Run::new(program)).env("OPENCL_LAYERS", sandbox.layer("l0", "-DNEW leaves"));
+    assert_eq!(run.lines(), ["l0: clFinish", "destructor: 3", "l0: clDeinitLayer"]);
+}

@@ -158,13 +158,3 @@ fn a_foreign_handle_works_after_a_fork_that_left_the_linker_s_list_locked() {
     let run = process(&sandbox, "foreign_handle_after_fork");
     assert_eq!(run.arg(sandbox.library("libforeign.so", "id=4")).lines(), ["child: 4"]);
 }
-
-#[test]
-fn layers_end_after_a_program_s_destructors_where_it_has_linked_the_static_library() {
-    let sandbox = Sandbox::new();
-    sandbox.driver("a", "id=3");
-    let program = build::compile("tests/c/destructor.c", &[build::release().join("libOpenCL.a")]);
-    let run =
-        sandbox.enter(Run::new(program)).env("OPENCL_LAYERS", sandbox.layer("l0", "-DNEW leaves"));
-    assert_eq!(run.lines(), ["l0: clFinish", "destructor: 3", "l0: clDeinitLayer"]);
-}

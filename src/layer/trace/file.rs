@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 
 use super::caller;
 use super::lock::Lock;
-use crate::logging::Output;
 use crate::os;
+use crate::os::Output;
 use crate::settings::trace::{anchored, expand};
 use crate::text::Printable;
 

@@ -33,8 +33,8 @@ use once_cell::race::OnceBox;
 
 use super::Layer;
 use crate::api::{Calls, LiveTable, Slot};
-use crate::logging::Output;
 use crate::os;
+use crate::os::Output;
 use crate::settings::{Settings, Trace};
 use ask::Driver;
 use call::{Call, Spares};

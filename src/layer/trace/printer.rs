@@ -12,7 +12,7 @@ use super::lock::Lock;
 use super::names::Names;
 use super::state::State;
 use super::timeline::Timeline;
-use crate::logging::Output;
+use crate::os::Output;
 use crate::settings::Trace;
 use crate::text::Printable;
 

@@ -8,7 +8,7 @@ use super::caller;
 use super::file::{Sharing, TraceFile};
 use super::line::Line;
 use super::state::{Command, End, Queue};
-use crate::logging::Output;
+use crate::os::Output;
 
 /// A queue's rows are shown as threads, whose numbers start here.
 const FIRST_ROW: u64 = 1_000_000;
