@@ -4,8 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 cargo fmt --all --check
-# A test or benchmark that `cargo test` leaves out has to be asked for by name.
-cargo clippy --quiet --workspace --all-targets --test '*' --bench '*' -- --deny warnings
+cargo clippy --quiet --workspace --all-targets -- --deny warnings
+# That leaves out the tests that plain `cargo test` doesn't run.
+cargo clippy --quiet --test '*' -- --deny warnings
 cargo clippy --quiet --lib --no-default-features --features simulation -- --deny warnings
 cargo xtask clippy
 
