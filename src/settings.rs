@@ -75,7 +75,7 @@ impl Settings {
         settings.program = os::program_path().filter(|_| trusted);
         settings.library = os::Image::own().map(|image| image.path().into());
         settings.environment = settings.program.as_deref().and_then(|program| {
-            python::virtual_environment(program, || env::args_os().next(), &Variables::new(&get))
+            python::virtual_environment(program, python::started_as, &Variables::new(&get))
         });
         settings
     }

@@ -68,6 +68,16 @@ impl<T> Table<T> {
     }
 }
 
+impl PartialTable {
+    /// Fills the table where it lies, since the first call may come on a very small stack.
+    #[inline(never)]
+    pub fn boxed(function: &mut dyn FnMut(Slot) -> Option<Function>) -> Box<Self> {
+        let mut table = Box::new(Self([None; SLOTS]));
+        Slot::ALL.iter().for_each(|&slot| table[slot] = function(slot));
+        table
+    }
+}
+
 impl<T> Index<Slot> for Table<T> {
     type Output = T;
 

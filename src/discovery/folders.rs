@@ -256,10 +256,13 @@ impl<'a> Finder<'a> {
         let untrusted = |cause| Reason::Explained { cause, fix: FIX.into() };
         guard.check(file).map_err(untrusted)?;
         let mut check = |library: &PathBuf| {
-            if meanings::is_left_to_linker(library, self.profile) {
-                Ok(())
-            } else {
+            if !meanings::is_left_to_linker(library, self.profile) {
                 guard.check(library)
+            } else if library.iter().any(|step| step == "..") {
+                // It leaves the loader's own folder, which is trusted as the loader is.
+                self.profile.linker_finds(library).iter().try_for_each(|file| guard.check(file))
+            } else {
+                Ok(())
             }
         };
         libraries.first().map_or(Ok(()), &mut check).map_err(untrusted)?;

@@ -11,12 +11,14 @@ mod meanings;
 mod places;
 mod selection;
 pub mod trust;
+mod vetoes;
 
 use std::path::Path;
 
 pub use candidate::{Candidate, Role};
 use folders::Finder;
 pub use hiding::Hiders;
+pub use vetoes::Vetoes;
 
 use crate::os::OpenError;
 use crate::os::profile::Failure;
@@ -28,6 +30,7 @@ pub struct Plan {
     pub places: Vec<Place>,
     pub drivers: Vec<Candidate>,
     pub layers: Vec<Candidate>,
+    pub vetoes: Vetoes,
     pub notes: Vec<Note>,
 }
 
@@ -57,7 +60,8 @@ impl Plan {
         places::find_drivers(&mut finder, settings);
         built_in::relocate(&mut finder);
         (plan.drivers, plan.places) = (finder.candidates, finder.places);
-        plan.notes.extend(selection::apply(&settings.drivers, &mut plan.drivers, profile));
+        plan.notes.extend(selection::apply(&settings.drivers, &mut plan.drivers));
+        plan.vetoes = Vetoes::share(&mut plan.drivers, profile);
 
         finder = Finder::new(".lay", profile, &settings.root);
         places::find_layers(&mut finder, settings);

@@ -73,9 +73,17 @@ impl<'a> Guard<'a> {
     /// Trusts those who can change a program, library or environment that is already in use.
     pub fn trust_suppliers_of(&mut self, path: &Path) {
         let Ok(metadata) = fs::metadata(path) else { return };
-        self.users.push(metadata.uid());
         let Ok(real) = path.canonicalize() else { return };
         let above: Vec<_> = real.ancestors().skip(1).flat_map(fs::metadata).collect();
+        let is_closed = |it: &Metadata| it.mode() & (GROUP_WRITES | ANYONE_WRITES) == 0;
+        let adds_nobody = self.users.contains(&metadata.uid())
+            && is_closed(&metadata)
+            && above.first().is_none_or(is_closed);
+        // Anyone may have put a file in the place of one that was removed while in use.
+        if adds_nobody || os::is_replaced(path, &real) {
+            return;
+        }
+        self.users.push(metadata.uid());
         // The right to write is no use to those who can't enter a folder on the way.
         let reaches = |group: Option<u32>| {
             above.iter().all(|folder| {

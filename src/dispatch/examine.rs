@@ -57,12 +57,18 @@ pub unsafe fn examine(
         in_icd1(&table, slot)
     };
     Some(Finding {
-        function: function.or_else(|| table.owners.first()?.extension_for_empty(slot)),
+        function: function
+            .or_else(|| agreed(table.owners.iter().map(|it| it.extension_for_empty(slot)))?),
         // Once a table is freed, its address could become the first word of a direct driver's object.
-        place: place.filter(|_| function.is_some() && (is_lasting || direct.is_none())),
+        place: place.filter(|_| is_lasting || direct.is_none()),
         is_lasting,
         is_direct_object: false,
     })
+}
+
+/// The one answer of all the platforms that share a table, if there are any and they agree.
+fn agreed(mut answers: impl Iterator<Item = Option<Function>>) -> Option<Option<Function>> {
+    answers.next().filter(|&first| answers.all(|other| other == first))
 }
 
 fn in_icd1(table: &Suspect, slot: Slot) -> (Option<Function>, Option<Place>) {
@@ -85,11 +91,8 @@ fn in_icd1(table: &Suspect, slot: Slot) -> (Option<Function>, Option<Place>) {
 /// The handle is live, and points at this table.
 unsafe fn in_icd2(table: &Suspect, slot: Slot, handle: usize) -> (Option<Function>, Option<Place>) {
     let icd2_owners = table.owners.iter().filter(|owner| owner.is_icd2());
-    let mut functions = icd2_owners.map(|owner| owner.own_function(slot));
-    let ours = functions.next();
-    if let Some(function) = ours
-        && functions.all(|other| other == function)
-    {
+    let mut ours = icd2_owners.map(|owner| owner.own_function(slot));
+    if let Some(function) = agreed(ours.clone()) {
         return (function, table.is_lasting.then_some(Place::Fixed));
     }
     // SAFETY: as above.
@@ -100,7 +103,7 @@ unsafe fn in_icd2(table: &Suspect, slot: Slot, handle: usize) -> (Option<Functio
     let function = is_intact
         .then(|| data.function(slot))
         .flatten()
-        .or_else(|| ours.unwrap_or_else(|| table.slots.function(slot)));
+        .or_else(|| ours.next().unwrap_or_else(|| table.slots.function(slot)));
     if let Some(function) = function.filter(|_| table.is_lasting) {
         dispatch_data::remember(table.slots.address(), data, slot, function);
     }

@@ -9,9 +9,9 @@ use crate::api::status::*;
 use crate::api::types::*;
 use crate::api::{Function, PartialTable, Slot, signature};
 
-pub(super) fn functions(symbols: &Symbols) -> PartialTable {
+pub(super) fn functions(symbols: &Symbols) -> Box<PartialTable> {
     let by_lookup = |slot: Slot| slot.is_extension().then(|| symbols.look_up(&slot.c_name()))?;
-    PartialTable::from_fn(|slot| symbols.export(slot).or_else(|| by_lookup(slot)))
+    PartialTable::boxed(&mut |slot| symbols.export(slot).or_else(|| by_lookup(slot)))
 }
 
 static CREATE_QUEUE: OnceBox<Function> = OnceBox::new();

@@ -12,12 +12,12 @@ use crate::address_map::AddressMap;
 use crate::api::query::ask_handles;
 use crate::api::status::{CL_PLATFORM_NOT_FOUND_KHR, Status};
 use crate::api::types::*;
-use crate::api::{Function, PartialTable, Slot, Table, refusal, signature};
+use crate::api::{Function, PartialTable, Slot, refusal, signature};
 use crate::os::{Image, memory};
 use crate::report::Reason;
 
 type GetFunctionAddress = unsafe extern "system" fn(cl_platform_id, *const c_char) -> *mut c_void;
-type SetDispatchData = unsafe extern "system" fn(cl_platform_id, *const Table) -> cl_int;
+type SetDispatchData = unsafe extern "system" fn(cl_platform_id, *const PartialTable) -> cl_int;
 
 /// What is wrong with a platform.
 type Defect = &'static str;
@@ -86,17 +86,13 @@ struct Listed {
 impl Listed {
     fn as_icd(&self) -> Result<Kind, Defect> {
         let table = self.table()?;
-        Ok(if is_icd2(&table)? {
-            Kind::Icd2(table, self.start_icd2(table)?)
-        } else {
-            Kind::Icd1(table)
-        })
+        Ok(if is_icd2(&table)? { Kind::Icd2(table, self.start_icd2()?) } else { Kind::Icd1(table) })
     }
 
     /// For a platform from `clGetPlatformIDs`. If it lists `cl_khr_icd` all the same, the library is
     /// a vendor's own loader, and the platform is one of the ICD behind that.
     fn as_direct(&self) -> Result<Kind, Defect> {
-        let functions = Box::new(direct::functions(self.symbols));
+        let functions = direct::functions(self.symbols);
         // SAFETY: the driver's own function and handle.
         let extensions = functions[Slot::clGetPlatformInfo]
             .and_then(|info| unsafe { ask_platform(info, self.handle, CL_PLATFORM_EXTENSIONS) });
@@ -129,27 +125,21 @@ impl Listed {
     }
 
     /// Gets the platform's functions by name, and gives it a table of them as its dispatch data.
-    fn start_icd2(&self, table: DriverTable) -> Result<Box<PartialTable>, Defect> {
+    fn start_icd2(&self) -> Result<Box<PartialTable>, Defect> {
         let get = self.symbols.look_up(c"clIcdGetFunctionAddressForPlatformKHR");
         let set = self.symbols.look_up(c"clIcdSetPlatformDispatchDataKHR");
         let (get, set) =
             get.zip(set).ok_or("it has the ICD 2 tag but lacks one of the ICD 2 functions")?;
         // SAFETY: cl_khr_icd's signature; nothing is unloaded.
-        let by_name = |slot: Slot| unsafe {
+        let functions = PartialTable::boxed(&mut |slot| unsafe {
             let found = get.cast::<GetFunctionAddress>()(self.handle, slot.c_name().as_ptr());
             as_meant(slot, Function::new(found)?, self.symbols.image())
-        };
-        // PoCL 7 has a function only in its table for older loaders. Such a table is used if it
-        // agrees with the names, since a driver need not keep it in working order.
-        let is_working =
-            by_name(Slot::clGetPlatformInfo) == table.function(Slot::clGetPlatformInfo);
-        let in_table = |slot| is_working.then(|| table.function(slot))?;
-        let functions =
-            Box::new(PartialTable::from_fn(|slot| by_name(slot).or_else(|| in_table(slot))));
+        });
         // Another loader in the process may call through this, so every slot is filled.
-        let data = Table::from_fn(|slot| functions[slot].unwrap_or(refusal::unsupported(slot)));
-        static DISPATCH_DATA: AddressMap<1, Table> = AddressMap::new();
-        let data = DISPATCH_DATA.get_or_insert([self.handle.address()], data);
+        let data =
+            PartialTable::boxed(&mut |slot| functions[slot].or(Some(refusal::unsupported(slot))));
+        static DISPATCH_DATA: AddressMap<1, Box<PartialTable>> = AddressMap::new();
+        let data = &**DISPATCH_DATA.get_or_insert([self.handle.address()], data);
         // SAFETY: cl_khr_icd's signature. The driver keeps the table, which never moves or goes.
         unsafe { set.cast::<SetDispatchData>()(self.handle, data) };
         Ok(functions)

@@ -58,7 +58,7 @@ impl Platform {
             .map(|name| unsafe { ask_platform(info, handle, name) });
         answers.iter().find(|answer| answer.is_some())?;
         let [name, suffix, version] = answers.map(Option::unwrap_or_default);
-        if let Kind::Icd1(table) = &mut kind {
+        if let Kind::Icd1(table) | Kind::Icd2(table, _) = &mut kind {
             *table = table.of_version(parse_version(&version).unwrap_or((1, 0)));
         }
         let has_own_lookup = OnceBool::new();
@@ -213,7 +213,12 @@ impl Kind {
     fn function(&self, slot: Slot) -> Option<Function> {
         match self {
             Self::Icd1(table) => table.function(slot),
-            Self::Icd2(_, functions) => functions[slot],
+            // PoCL 7 has a function only in its table for older loaders. Such a table is used if it
+            // agrees with the names, since a driver need not keep it in working order.
+            Self::Icd2(table, functions) => functions[slot].or_else(|| {
+                let info = Slot::clGetPlatformInfo;
+                (table.function(info) == functions[info]).then(|| table.function(slot))?
+            }),
             Self::Direct(functions) => {
                 functions[slot].or_else(|| direct::emulated(functions, slot))
             }

@@ -53,8 +53,7 @@ impl Symbols {
         let [lookup, icd_entry] = [lookup, icd_entry].map(|entry| entry.filter(is_driver_s));
         let mut symbols = Self { source, image, lookup, icd_entry, exports: None };
         if platform_ids.is_some_and(is_own) {
-            let exports = PartialTable::from_fn(|slot| symbols.own(&slot.c_name()));
-            symbols.exports = Some(Box::new(exports));
+            symbols.exports = Some(PartialTable::boxed(&mut |slot| symbols.own(&slot.c_name())));
         }
         if symbols.identity() == 0 { Err(Reason::NotADriver) } else { Ok(symbols) }
     }

@@ -20,12 +20,12 @@ pub(super) enum Finish {
 }
 
 impl Layer {
-    pub(super) fn new(overrides: PartialTable, finish: Option<Finish>) -> Self {
-        Self { overrides: Box::new(overrides), finish, is_finished: AtomicBool::new(false) }
+    pub(super) fn new(overrides: Box<PartialTable>, finish: Option<Finish>) -> Self {
+        Self { overrides, finish, is_finished: AtomicBool::new(false) }
     }
 
-    pub(super) fn built_in(function: impl FnMut(Slot) -> Option<Function>) -> Self {
-        Self::new(PartialTable::from_fn(function), None)
+    pub(super) fn built_in(mut function: impl FnMut(Slot) -> Option<Function>) -> Self {
+        Self::new(PartialTable::boxed(&mut function), None)
     }
 
     pub(super) fn with_finish(self, finish: fn()) -> Self {

@@ -85,7 +85,7 @@ impl External {
             if status == 0 && slots.is_null() && length != 0 { CL_INVALID_VALUE } else { status };
         Status::check(status).map_err(Reason::LayerFailed)?;
 
-        let overrides = PartialTable::from_fn(|slot| {
+        let overrides = PartialTable::boxed(&mut |slot| {
             // SAFETY: the layer has said how long its table is.
             let function =
                 ((slot as cl_uint) < length).then(|| unsafe { *slots.add(slot as usize) })??;

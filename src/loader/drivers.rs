@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::address_map::AddressMap;
-use crate::discovery::{self, Candidate, Hiders, Role};
+use crate::discovery::{self, Candidate, Hiders, Role, Vetoes};
 use crate::driver::{Platform, Symbols, list_platforms};
 use crate::os::{self, Library, Once};
 use crate::report::{Entry, Reason};
@@ -35,6 +35,7 @@ pub struct Precedence {
 pub fn load(
     settings: &Settings,
     candidates: Vec<Candidate>,
+    vetoes: &Vetoes,
     entries: &mut Vec<Entry>,
 ) -> Vec<Found> {
     let mut found = Vec::new();
@@ -47,7 +48,7 @@ pub fn load(
             continue;
         }
         let listed = hidden.and_then(|()| {
-            let listed = open_and_list(&mut candidate);
+            let listed = open_and_list(&mut candidate, vetoes);
             listed.map_err(|it| os::undisturbed(|| discovery::explain(settings, &candidate, it)))
         });
         let outcome =
@@ -66,13 +67,17 @@ pub fn open(candidate: &mut Candidate) -> Result<Library, Reason> {
     })
 }
 
-fn open_and_list(candidate: &mut Candidate) -> Result<&'static [Platform], Reason> {
+fn open_and_list(
+    candidate: &mut Candidate,
+    vetoes: &Vetoes,
+) -> Result<&'static [Platform], Reason> {
     /// Each driver is listed once, however many threads race and however many files name it.
     static LISTINGS: AddressMap<1, Once<Listing>> = AddressMap::new();
     type Listing = (&'static Symbols, Result<Vec<Platform>, Reason>);
 
     let symbols =
         Symbols::resolve(open(candidate)?, candidate.is_firmware, candidate.may_be_loader)?;
+    symbols.image().map_or(Ok(()), |image| vetoes.check(candidate, image.path()))?;
     let listing = LISTINGS.get_or_insert([symbols.identity()], Once::new());
     let (_, platforms) = listing.get_or_init(|| {
         let symbols = &*Box::leak(Box::new(symbols));

@@ -41,7 +41,7 @@ pub fn start_with(plan: impl FnOnce(&mut Settings) -> Plan) -> Option<&'static R
 fn load(settings: &Settings, plan: Plan) {
     os::pin_library();
     let mut report = Report { places: plan.places, notes: plan.notes, ..Report::default() };
-    let found = drivers::load(settings, plan.drivers, &mut report.drivers);
+    let found = drivers::load(settings, plan.drivers, &plan.vetoes, &mut report.drivers);
     let layers = layers::Opened::new(settings, plan.layers);
     REPORT.get_or_init(|| {
         let choice = publish(settings, found, &mut report);

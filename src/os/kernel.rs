@@ -1,7 +1,24 @@
-//! Asks Linux's kernel, which Android shares, what may be done with an address.
+//! Asks Linux's kernel, which Android shares, about this process and its addresses.
 
+use std::ffi::{CStr, OsStr, c_ulong};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+// The libc crate lacks this on 32-bit Android.
+unsafe extern "C" {
+    pub(super) safe fn getauxval(kind: c_ulong) -> c_ulong;
+}
+
+/// The path that the system was given to start this process, with no link resolved.
+pub fn started_path() -> Option<PathBuf> {
+    const AT_EXECFN: c_ulong = 31;
+    let path = Some(getauxval(AT_EXECFN)).filter(|&address| address != 0)?;
+    // SAFETY: the kernel has put a C string there, for the life of the process.
+    Some(OsStr::from_bytes(unsafe { CStr::from_ptr(path as _) }.to_bytes()).into())
+}
 
 /// A futex wait reads its word, and where a read would crash it only fails. It needs no file
 /// descriptor, and every sandbox allows it, since every lock uses it.
@@ -31,20 +48,43 @@ pub(super) fn may_be_mapped(address: usize) -> bool {
 }
 
 pub(super) fn is_executable(address: usize) -> Option<bool> {
-    for line in BufReader::new(File::open("/proc/self/maps").ok()?).split(b'\n') {
-        let (range, is_executable) = mapping(&String::from_utf8_lossy(&line.ok()?))?;
-        if range.contains(&address) {
-            return Some(is_executable);
-        }
-    }
-    Some(false)
+    Some(mapping_at(address)?.is_some_and(|mapping| mapping.is_executable))
 }
 
-/// Reads "start-end r-xp ...".
-fn mapping(line: &str) -> Option<(std::ops::Range<usize>, bool)> {
-    let mut fields = line.split(['-', ' ']);
-    let mut address = || usize::from_str_radix(fields.next()?, 16).ok();
-    Some((address()?..address()?, line.split(' ').nth(1)?.contains('x')))
+/// Whether the file at this address is known not to be the one at `path`, which has no links.
+pub(super) fn is_of_another_file(address: usize, path: &Path) -> bool {
+    mapping_at(address).flatten().is_some_and(|mapping| mapping.file != path.to_string_lossy())
+}
+
+#[derive(Debug, PartialEq)]
+struct Mapping {
+    range: Range<usize>,
+    is_executable: bool,
+    /// Its name today, with " (deleted)" after it if it has none.
+    file: String,
+}
+
+/// `None` if the kernel won't say.
+fn mapping_at(address: usize) -> Option<Option<Mapping>> {
+    for line in BufReader::new(File::open("/proc/self/maps").ok()?).split(b'\n') {
+        let mapping = mapping(&String::from_utf8_lossy(&line.ok()?))?;
+        if mapping.range.contains(&address) {
+            return Some(Some(mapping));
+        }
+    }
+    Some(None)
+}
+
+/// Reads "start-end r-xp offset device inode file".
+fn mapping(line: &str) -> Option<Mapping> {
+    let mut fields = line.splitn(6, ' ');
+    let (start, end) = fields.next()?.split_once('-')?;
+    let address = |text| usize::from_str_radix(text, 16).ok();
+    Some(Mapping {
+        range: address(start)?..address(end)?,
+        is_executable: fields.next()?.contains('x'),
+        file: fields.last().unwrap_or_default().trim_start().into(),
+    })
 }
 
 #[cfg(test)]
@@ -59,8 +99,9 @@ mod tests {
             let access = random.choice(["r-xp", "--xp", "rw-p", "---s"]).unwrap();
             let file: String =
                 (0..8).map(|_| random.choice(['x', ' ', '-', 'é']).unwrap()).collect();
-            let line = format!("{start:x}-{end:x} {access} 00000000 00:00 0 {file}");
-            assert_eq!(mapping(&line), Some((start..end, access.contains('x'))));
+            let line = format!("{start:x}-{end:x} {access} 00000000 00:00 0      /{file}");
+            let (is_executable, file) = (access.contains('x'), format!("/{file}"));
+            assert_eq!(mapping(&line), Some(Mapping { range: start..end, is_executable, file }));
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-pub(super) use super::kernel::{is_executable, is_readable, may_be_mapped};
+pub use super::kernel::started_path;
+pub(super) use super::kernel::{is_executable, is_of_another_file, is_readable, may_be_mapped};
 use super::systems::System;
 
 pub const SYSTEM: System = System::Linux;

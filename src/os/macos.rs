@@ -1,7 +1,7 @@
 //! macOS.
 
 use std::ffi::c_int;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::library::Library;
 use super::macho::Image;
@@ -15,9 +15,14 @@ pub fn is_privileged() -> bool {
     unsafe { libc::issetugid() != 0 }
 }
 
-/// The running program's file, with links followed. dyld gives it as it was started.
+/// The path that the system was given to start this process, with no link resolved.
+pub fn started_path() -> Option<PathBuf> {
+    std::env::current_exe().ok()
+}
+
+/// The running program's file, with links followed.
 pub fn program_path() -> Option<PathBuf> {
-    std::env::current_exe().and_then(std::fs::canonicalize).ok()
+    started_path()?.canonicalize().ok()
 }
 
 /// Keeps this library loaded through any `dlclose`.
@@ -76,4 +81,9 @@ pub(super) fn is_executable(address: usize) -> Option<bool> {
 /// Here `is_readable` is just as quiet, so this adds nothing.
 pub(super) fn may_be_mapped(_: usize) -> bool {
     true
+}
+
+/// dyld knows a file only by the path that it had when it was opened.
+pub(super) fn is_of_another_file(_: usize, _: &Path) -> bool {
+    false
 }

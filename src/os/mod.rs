@@ -52,8 +52,8 @@ pub use once::{Once, is_once_watched, unless_reentered};
 pub use open::{Access, open_library};
 pub use open_error::OpenError;
 pub use output::Output;
-pub use own_program::{own_command, own_file};
-pub use system::{SYSTEM, is_privileged, pin_library, program_path};
+pub use own_program::{is_replaced, own_command, own_file};
+pub use system::{SYSTEM, is_privileged, pin_library, program_path, started_path};
 pub use systems::System;
 pub use thread::undisturbed;
 

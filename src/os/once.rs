@@ -68,11 +68,13 @@ impl<T> Once<T> {
     }
 }
 
-/// Whether a tool such as ThreadSanitizer has put its own `pthread_once` in place of the system's.
+/// Whether a tool such as ThreadSanitizer may have put its own `pthread_once` in place of the system's.
 pub fn is_once_watched() -> bool {
     // SAFETY: we link that library, so it stays loaded.
     let system_s = unsafe { Image::containing(libc::pthread_key_create as *const () as usize) };
-    system_s.is_some_and(|library| !library.contains(pthread_once as *const () as usize))
+    // A program's own stub for that function may lie beside a tool that is linked into it.
+    system_s == Image::program()
+        || system_s.is_some_and(|library| !library.contains(pthread_once as *const () as usize))
 }
 
 /// Does the work, unless this thread is already inside such work. A plain flag couldn't tell,

@@ -3,32 +3,33 @@
 //! The interpreter in such an environment is a link to the system's, so the program's real path
 //! says nothing about the environment. Python itself goes by the name that it was started under.
 
-use std::ffi::OsString;
+use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::variables::Variables;
 use crate::os;
 
-/// `started_as` gives the program's first argument. Nothing is looked up for other programs.
+/// The path by which this process was started. A bare name was looked up in `PATH`, which may have
+/// changed since, so the system is asked what was found.
+pub fn started_as() -> Option<PathBuf> {
+    let name = PathBuf::from(env::args_os().next()?);
+    if name.iter().count() > 1 || !is_python(&name) { Some(name) } else { os::started_path() }
+}
+
+/// `started_as` gives the path by which the program was started. Nothing is looked up for other programs.
 pub fn virtual_environment(
     program: &Path,
-    started_as: impl FnOnce() -> Option<OsString>,
+    started_as: impl FnOnce() -> Option<PathBuf>,
     variables: &Variables,
 ) -> Option<PathBuf> {
     if !is_python(program.as_os_str().to_ascii_lowercase().as_ref()) {
         return None;
     }
-    let Some(name) = started_as().map(PathBuf::from).filter(|name| is_python(name)) else {
+    let Some(interpreter) = started_as().filter(|path| is_python(path)) else {
         // The name is lost where a program changes its title, and in macOS's `Python.app`.
         let activated = variables.path("VIRTUAL_ENV").filter(|folder| folder.is_absolute());
         return activated.filter(|folder| is_virtual(folder) && is_own(folder));
-    };
-    let interpreter = if name.iter().count() > 1 {
-        name
-    } else {
-        let mut on_path = variables.paths("PATH").into_iter().map(|folder| folder.join(&name));
-        on_path.find(|file| file.is_file())?
     };
     let prefix = interpreter.parent()?.canonicalize().ok()?.parent()?.to_path_buf();
     (is_virtual(&prefix) && (interpreter.is_absolute() || is_own(&prefix))).then_some(prefix)

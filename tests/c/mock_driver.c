@@ -14,7 +14,7 @@
  *                tables=2 | 2heap    objects other than platforms and devices use a second table,
  *                                 which is static or allocated;  tables=heap  its only one is allocated
  *                own_tables       later platforms have tables of their own, which their objects don't use
- *                length=N end=unmapped | protected | junk | data | heap | rodata | middle | vendor
+ *                length=N end=unmapped | protected | junk | data | heap | rodata | middle | vendor | stub
  *                marker=SLOT      that slot, by its number, holds -1
  *                bound            filled with the exported names, which a loader's then capture
  *                alias            clRetainDeviceEXT's slot holds the loader's clRetainDevice
@@ -308,6 +308,9 @@ const char *loader_variable = "OCL_ICD_VENDORS";
 /* Newer Adreno exports this, and has it in the slot after OpenCL 3.0's last. */
 cl_int qCLDrvAPI_clCreateBufferFromImageQCOM(void) { return id; }
 
+/* With end=stub, the next slot holds the linker's stub for this, as it would for a `target_clones` function. */
+cl_int stub_s_function(void) { return id; }
+
 /* Replaces each function by a jump to it. */
 static void generate(void **slots) {
     static char own_data[2 * PAGE];
@@ -349,6 +352,10 @@ static void **make_table(void **source) {
     if (IS("end", "heap")) end[0] = malloc(64);
     if (IS("end", "vendor")) end[0] = qCLDrvAPI_clCreateBufferFromImageQCOM;
     if (IS("end", "rodata")) end[0] = "a string";
+    if (IS("end", "stub")) end[0] = stub_s_function;
+#if defined __x86_64__ && defined __ELF__
+    if (IS("end", "stub")) __asm__("lea stub_s_function@PLT(%%rip), %0" : "=r"(end[0]));
+#endif
     if (IS("end", "middle")) end[0] = (char *)list_platforms + 4;
     if (IS("end", "protected")) mprotect(end, PAGE, PROT_NONE);
     if (IS("end", "unmapped")) munmap(end, PAGE);

@@ -15,6 +15,8 @@ static inline const char *option_text(const char *name, char value[static 256], 
 }
 
 #define TEXT(name, fallback) option_text(name, (char[256]){0}, fallback)
-#define HAS(name) (TEXT(name, NULL) != NULL)
-#define IS(name, value) (!strcmp(TEXT(name, ""), value))
+
+/* These are functions so that their buffers don't add up in the caller's frame, on a small stack. */
+static inline int HAS(const char *name) { return TEXT(name, NULL) != NULL; }
+static inline int IS(const char *name, const char *value) { return !strcmp(TEXT(name, ""), value); }
 #define NUMBER(name, fallback) atoi(TEXT(name, #fallback))

@@ -165,6 +165,15 @@ cases! {
     table_is_shorter_than_its_version_and_ends_in_data: ends("3.1", 149, "data");
     table_ends_in_a_pointer_to_the_heap: ends("1.2", 123, "heap");
     table_goes_on_with_the_vendor_s_functions: ends("3.0", 149, "vendor");
+    icd2_table_goes_on_with_the_vendor_s_functions: has_only(
+        "kind=icd2 old_loaders unnamed=clGetKernelSuggestedLocalWorkSize length=149 end=vendor",
+        |index| index < 149,
+    );
+    a_later_slot_may_hold_the_linker_s_stub: {
+        let sandbox = beside_good("length=149 end=stub");
+        let step = format!("call:clGetKernelSuggestedLocalWorkSize:{}", index_of(&sandbox, "odd"));
+        assert_eq!(sandbox.probe(&step).lines(), ["5"]);
+    };
     within_the_version_a_function_may_have_any_name: {
         let sandbox = beside_good("version=3.1 length=149 end=vendor");
         let step = format!("call:clGetKernelSuggestedLocalWorkSize:{}", index_of(&sandbox, "odd"));

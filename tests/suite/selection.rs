@@ -91,6 +91,13 @@ cases! {
     a_path_and_a_link: stays_out(by_path, |sandbox| sandbox.link(by_path(sandbox), "opt/any.so"));
     a_path_and_a_bare_name: stays_out(by_path, |_| "libgpu.so.1".into());
     a_path_and_a_token: stays_out(by_path, |_| "$ORIGIN/libgpu.so.1".into());
+    a_path_and_a_forwarder: {
+        let sandbox = Sandbox::simulating("linux");
+        let link = format!("-Wl,--no-as-needed,{}", sandbox.driver_in(format!("{SYSTEM}/a.icd"), "gpu", "").display());
+        sandbox.entry(format!("{SYSTEM}/b.icd"), sandbox.layer("forwarder", &link));
+        sandbox.driver_in(format!("{SYSTEM}/z.icd"), "other", "");
+        without(&sandbox, "a", "other");
+    };
     a_path_and_the_lib_token: stays_out(by_path, |sandbox| {
         let multiarch = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
         sandbox.link(by_path(sandbox), format!("opt/{multiarch}/libgpu.so"));

@@ -16,6 +16,7 @@ use std::path::Path;
 pub(super) use search::prepare;
 use segments::Segments;
 
+use super::kernel::getauxval;
 use crate::api::Function;
 
 /// A loaded library or program. It stays loaded for `'a`.
@@ -40,10 +41,6 @@ impl Image<'static> {
 
     pub fn program() -> Option<Self> {
         const AT_PHDR: libc::c_ulong = 3;
-        // The libc crate lacks this on 32-bit Android.
-        unsafe extern "C" {
-            safe fn getauxval(kind: libc::c_ulong) -> libc::c_ulong;
-        }
         // SAFETY: the program is never unloaded.
         unsafe { Self::containing(getauxval(AT_PHDR) as usize) }
     }

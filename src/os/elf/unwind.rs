@@ -32,5 +32,14 @@ pub fn starts_function(image: &Segments, address: usize) -> Option<bool> {
     // Some linkers put constants after the last function, in the same segment as this table.
     let is_constant = after.is_empty()
         && image.code().any(|segment| segment.contains(&address) && segment.contains(&origin));
-    (address - start < length as usize || is_constant).then_some(false)
+    ((address - start < length as usize || is_constant) && !is_stub(image, address))
+        .then_some(false)
+}
+
+/// On x86, one record covers all the stubs that the linker makes, and a stub can stand for a function.
+fn is_stub(image: &Segments, address: usize) -> bool {
+    let code = unsafe { image.integers::<u8>(address, 8) }.unwrap_or_default();
+    // A jump through memory, perhaps after `endbr` and with the prefix `bnd`.
+    let code = if let [0xF3, 0x0F, 0x1E, _, rest @ ..] = code { rest } else { code };
+    matches!(code.trim_prefix(&[0xF2]), [0xFF, 0x25 | 0xA3, ..])
 }

@@ -97,6 +97,8 @@ cases! {
         "mkdir drivers/lib; chmod 777 drivers/lib; echo $PWD'/drivers/$LIB/libplanted.so' > @/a.icd",
         ANYONE,
     );
+    a_stranger_s_library_behind_the_loader_s_folder:
+        refused(USER, &format!("echo '$ORIGIN/../{LIBRARY}' > @/a.icd; chown 4000 {LIBRARY}"), OWNER);
 
     the_user_s_own_files_in_sticky_folders: accepted(APP, "chmod 1777 app drivers");
     an_administrator_s_environment: accepted(APP, "chown -R 4000:4000 app drivers");
@@ -127,6 +129,24 @@ fn the_library_s_owner_may_supply_its_prefix_only() {
     shared.0.copy(build::simulating_loader(), "lib/libOpenCL.so.1");
     shared.change("chown -hR 4000 lib etc drivers app/etc");
     assert_eq!(shared.run("platforms"), "planted");
+}
+
+/// The program or library removes its own file before the first call, and finds a stranger's there.
+#[test]
+fn a_file_in_the_place_of_one_that_is_in_use_gives_its_owner_no_say() {
+    let (program, library) = ("app/bin/probe", "lib/libOpenCL.so.1");
+    for (folder, in_use, name) in
+        [(APP, program, "app/bin/probe (deleted)"), (LIBRARY_PREFIX, library, library)]
+    {
+        let shared = Shared::with_driver_in(folder);
+        let sandbox = &shared.0;
+        fs::remove_file(sandbox.path(library)).unwrap();
+        sandbox.copy(build::simulating_loader(), library);
+        sandbox.write("theirs", "");
+        shared.change(&format!("chown 4000 theirs {folder}/a.icd"));
+        let run = Run::client(sandbox.path(program)).arg(format!("swap:{in_use}:theirs:{name}"));
+        assert_eq!(sandbox.enter(run).arg("platforms").lines(), ["0", NONE]);
+    }
 }
 
 #[test]

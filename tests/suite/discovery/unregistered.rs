@@ -104,6 +104,10 @@ fn a_virtual_environment_is_the_prefix_of_its_python() {
     give(4000);
     let counts = [venv.join("bin/python"), "venv/bin/python".into()]
         .map(|python| count(Run::new("env").arg(python)));
+    let by_path = count(Run::new("python").env("PATH", venv.join("bin")));
+    let later =
+        format!("import os; os.environ['PATH'] = '{}/bin'{COUNT_PLATFORMS}", venv.display());
+    let by_later_path = count(Run::new("python3").env("PATH", "/usr/bin").args(["-c", &later]));
     give(clmux::os::effective_user());
-    assert_eq!(counts, ["1\n", "0\n"]);
+    assert_eq!([counts, [by_path, by_later_path]], [["1\n", "0\n"]; 2]);
 }
