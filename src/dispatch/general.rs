@@ -81,14 +81,13 @@ pub unsafe fn function(shortcuts: &Shortcuts, slot: Slot, handle: usize) -> Opti
 }
 
 /// A direct driver may number its objects, and a number can pass for an address. So beside one, a
-/// gate opens only when that driver's own object is beyond any count, and only for such handles.
+/// gate opens only when that driver's own object needs more than 32 bits, and only for such handles.
 /// Platforms and devices prove nothing, since a driver may number some and allocate others.
 fn gate(has_only_icds: bool, finding: &Finding, slot: Slot, handle: usize) -> usize {
-    const ANY_COUNT: usize = u32::MAX as usize;
     match slot.handle_kind() {
         _ if has_only_icds => OPEN,
         HandleKind::Loader | HandleKind::Platform | HandleKind::Device => CLOSED,
-        _ if finding.is_direct_object && handle > ANY_COUNT => ANY_COUNT,
+        _ if finding.is_direct_object && u32::try_from(handle).is_err() => u32::MAX as usize,
         _ => CLOSED,
     }
 }

@@ -20,7 +20,7 @@
  *   repeat:FUNCTION:P    calls it 1,000 times, and says whether all results were the same
  *   data:P:HOW           makes an ICD 2 object's dispatch data "null", "freed" or "unmapped", or "patched" in place
  *   stray                clFinish on a number that happens to be an address in this program
- *   recycle:P            clFinish through a copy of P's table on the heap, and again once that is wiped
+ *   recycle:P            clFinish through a copy of P's table on the heap, and again once that holds something else
  *   swap:OLD:FILE:NAME   removes the file OLD, and renames FILE to NAME
  *   tableless            clFinish on an object whose first word is NULL */
 #include "api.h"
@@ -251,7 +251,7 @@ static void step(const char *verb, const char *a, const char *b, const char *c) 
     } else if (is(verb, "recycle")) {
         void **object[] = {memcpy(malloc(SLOTS * sizeof(void *)), *(void **)control_at(a)->object, SLOTS * sizeof(void *))};
         printf("%d ", clFinish((cl_command_queue)object));
-        memset(*object, 0, SLOTS * sizeof(void *));
+        for (int slot = 0; slot < SLOTS; slot++) (*object)[slot] = profiled_finish;
         printf("%d", clFinish((cl_command_queue)object));
         free(*object);
     } else if (is(verb, "swap")) {

@@ -41,6 +41,7 @@ cases! {
     of_icd1_with_a_short_table: work(old_loader, "length=149 end=junk", 127);
     of_icd1_with_heap_tables: work(old_loader, "tables=2heap", 128);
     of_icd2_under_an_old_loader: work(old_loader, "kind=icd2 old_loaders", 128);
+    of_icd2_with_nothing_but_its_tag: work(new_loader, "kind=icd2 blank tables=heap", 127);
     of_icd2: work(new_loader, "kind=icd2 old_loaders", 128);
 }
 

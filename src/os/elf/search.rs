@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use super::segments::{Header, Segments};
+use super::segments::Segments;
 use crate::api::Function;
 use crate::os::library::symbol;
 use crate::os::memory::{self, BLOCK};
@@ -60,6 +60,19 @@ pub unsafe fn containing<'a>(address: usize) -> Option<Found<'a>> {
     }
 }
 
+/// The start of `ElfW(Ehdr)`.
+#[repr(C)]
+struct Header {
+    identity: [u8; 24],
+    entry: usize,
+    segments_offset: usize,
+    sections_offset: usize,
+    flags: u32,
+    own_size: u16,
+    segment_size: u16,
+    segment_count: u16,
+}
+
 /// The segments of an image that starts with its ELF header and its list of them, as most do.
 ///
 /// # Safety
@@ -69,9 +82,9 @@ unsafe fn segments_at<'a>(start: usize, base: usize) -> Option<Segments<'a>> {
     unsafe {
         let is_readable = start.is_multiple_of(BLOCK) && memory::may_be_readable(start);
         let header = is_readable.then(|| &*(start as *const Header))?;
-        let (offset, count) = (header.e_phoff as usize, header.e_phnum);
-        let end = offset.checked_add(usize::from(count) * usize::from(header.e_phentsize))?;
-        let is_usual = header.e_ident.starts_with(b"\x7fELF") && end <= BLOCK;
+        let (offset, count) = (header.segments_offset, header.segment_count);
+        let end = offset.checked_add(usize::from(count) * usize::from(header.segment_size))?;
+        let is_usual = header.identity.starts_with(b"\x7fELF") && end <= BLOCK;
         is_usual.then(|| Segments::new(base, (start + offset) as _, count))?
     }
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::slice;
 
 #[cfg(target_pointer_width = "32")]
-pub use libc::{Elf32_Ehdr as Header, Elf32_Phdr as Segment};
+use libc::Elf32_Phdr as Segment;
 #[cfg(target_pointer_width = "64")]
-pub use libc::{Elf64_Ehdr as Header, Elf64_Phdr as Segment};
+use libc::Elf64_Phdr as Segment;
 
 const PT_LOAD: u32 = 1;
 const PF_X: u32 = 1;
