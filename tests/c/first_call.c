@@ -96,6 +96,11 @@ int main(int count, char **arguments) {
         printf("thread: %d\n", join(spawn(call, NULL, 16384 > PTHREAD_STACK_MIN ? 16384 : PTHREAD_STACK_MIN)));
     } else if (is("no_descriptor")) {
         use_up_descriptors();
+    } else if (is("no_descriptor_later")) {
+        cl_platform_id platform;
+        clGetKernelSuggestedLocalWorkSize_type newest = dlsym(loader, "clGetKernelSuggestedLocalWorkSize");
+        get_platforms(1, &platform, NULL), use_up_descriptors();
+        printf("newest: %d\n", newest((cl_command_queue)platform, NULL, 0, NULL, NULL, NULL));
     } else if (is("one_descriptor")) {
         close(use_up_descriptors());
     } else if (is("no_output")) {

@@ -15,6 +15,7 @@
  *                                 which is static or allocated;  tables=heap  its only one is allocated
  *                own_tables       later platforms have tables of their own, which their objects don't use
  *                length=N end=unmapped | protected | junk | data | heap | rodata | middle | vendor | stub
+ *                shared_stub      clFlush's slot holds the function that end=vendor puts after the table
  *                marker=SLOT      that slot, by its number, holds -1
  *                bound            filled with the exported names, which a loader's then capture
  *                alias            clRetainDeviceEXT's slot holds the loader's clRetainDevice
@@ -400,6 +401,7 @@ __attribute__((constructor)) static void load(void) {
     if (HAS("alias")) slots[SLOT_clRetainDeviceEXT] = dlsym(RTLD_DEFAULT, "clRetainDevice");
     if (HAS("generated")) generate(slots);
     if (HAS("unmeant")) slots[SLOT_clFlush] = dlsym(RTLD_DEFAULT, "clFlush");
+    if (HAS("shared_stub")) slots[SLOT_clFlush] = qCLDrvAPI_clCreateBufferFromImageQCOM;
     if (HAS("marker")) slots[NUMBER("marker", 0)] = (void *)-1;
     if (IS("kind", "icd2")) {
         /* An ICD 2 driver's own table is only for old loaders. */

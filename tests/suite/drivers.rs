@@ -141,6 +141,12 @@ fn lacks(options: &str, names: &[&str]) {
     });
 }
 
+fn last_slot_is_called(options: &str) {
+    let sandbox = beside_good(&format!("length=149 {options}"));
+    let step = format!("call:clGetKernelSuggestedLocalWorkSize:{}", index_of(&sandbox, "odd"));
+    assert_eq!(sandbox.probe(&step).lines(), ["5"]);
+}
+
 fn ends(version: &str, length: usize, end: &str) {
     has_only(&format!("version={version} length={length} end={end}"), |index| index < length);
 }
@@ -169,16 +175,11 @@ cases! {
         "kind=icd2 old_loaders unnamed=clGetKernelSuggestedLocalWorkSize length=149 end=vendor",
         |index| index < 149,
     );
-    a_later_slot_may_hold_the_linker_s_stub: {
-        let sandbox = beside_good("length=149 end=stub");
-        let step = format!("call:clGetKernelSuggestedLocalWorkSize:{}", index_of(&sandbox, "odd"));
-        assert_eq!(sandbox.probe(&step).lines(), ["5"]);
-    };
-    within_the_version_a_function_may_have_any_name: {
-        let sandbox = beside_good("version=3.1 length=149 end=vendor");
-        let step = format!("call:clGetKernelSuggestedLocalWorkSize:{}", index_of(&sandbox, "odd"));
-        assert!(sandbox.probe(&step).lines()[0] != "-59");
-    };
+    a_later_slot_may_hold_the_linker_s_stub: last_slot_is_called("end=stub");
+    a_later_slot_may_share_a_function_with_an_earlier_one: last_slot_is_called("end=vendor shared_stub");
+    within_the_version_a_function_may_have_any_name: last_slot_is_called("version=3.1 end=vendor");
+    junk_before_generated_code_costs_only_that:
+        has_only("version=1.1 marker=123 generated=mapped", |index| index != 123);
     every_slot_bound_to_the_loader: has_only("bound -DEXPORTS=31", |_| true);
     bound_with_the_older_hash_table: has_only("bound -DEXPORTS=31 -Wl,--hash-style=sysv", |_| true);
     a_slot_that_only_leads_back: has_only("unmeant", |index| index != slot("clFlush"));

@@ -32,6 +32,9 @@ const IN_SORTING: &str = "when=devices meets";
 cases! {
     on_the_smallest_stack: expect("small_stack", "", &["thread: 2", "2"]);
     with_one_free_descriptor: expect("one_descriptor", "", &["2"]);
+    a_table_s_end_is_found_with_no_free_descriptor: for end in ["data", "junk"] {
+        expect("no_descriptor_later", &format!("length=149 end={end}"), &["newest: -59", "2"]);
+    };
     with_standard_output_closed: expect("no_output", "", &["still closed: 1", "2"]);
     under_a_filter_that_forbids_pipes: expect("no_pipes", "", &["2"]);
     a_fork_while_a_driver_is_listed: expect("fork", IN_LISTING, &["child: 2", "thread: 2", "2"]);
