@@ -83,6 +83,8 @@ cases! {
     );
     a_heap_table_s_place_may_go_to_the_direct_driver: expect(&["", DIRECT], "recycle:0", &["7 8"]);
     a_direct_driver_may_allocate_some_devices_and_number_others: expect(&[DIRECT], "divide:0:heap divide:0:-2", &["7", "7"]);
+    a_driver_with_the_name_s_suffix_is_asked_first:
+        expect(&[&format!("{DIRECT} extension=clOwnMOCK"), "extension=clOwnMOCK"], "extension:clOwnMOCK", &["8"]);
     a_third_busy_driver_takes_over_safely: expect(
         &["", "kind=icd2", "empty=clFlush", ""],
         "repeat:clFlush:0 repeat:clFlush:1 repeat:clFlush:2 repeat:clFlush:3 repeat:clFlush:1 repeat:clFlush:0",
