@@ -10,6 +10,8 @@ options+=" --leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=
 left_out=(
     # Under valgrind the heap is executable, and the processor has another name.
     --skip table_ends_in_a_pointer_to_the_heap --skip platform_token
+    # valgrind has to read the code that it runs, and crashes on a processor that can forbid that.
+    --skip generated_code_that_cannot_be_read
     # This client gives lists that are shorter than their counts, and the trace prints what follows them.
     --skip every_function_is_traced_and_passes_unchanged
     # These lose threads in the middle of a call, and with them their buffers. One of them runs valgrind itself.
