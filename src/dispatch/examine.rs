@@ -91,7 +91,7 @@ fn in_icd1(table: &Suspect, slot: Slot) -> (Option<Function>, Option<Place>) {
 /// The handle is live, and points at this table.
 unsafe fn in_icd2(table: &Suspect, slot: Slot, handle: usize) -> (Option<Function>, Option<Place>) {
     let icd2_owners = table.owners.iter().filter(|owner| owner.is_icd2());
-    let mut ours = icd2_owners.map(|owner| owner.own_function(slot));
+    let ours = icd2_owners.map(|owner| owner.own_function(slot));
     if let Some(function) = agreed(ours.clone()) {
         return (function, table.is_lasting.then_some(Place::Fixed));
     }
@@ -99,11 +99,14 @@ unsafe fn in_icd2(table: &Suspect, slot: Slot, handle: usize) -> (Option<Functio
     let data = unsafe { table.slots.sibling(dispatch_data::of(handle)) };
     // An allocator overwrites the start of a freed block first.
     let is_intact = data.function(Slot::clGetPlatformInfo).is_some();
-    // Under a loader that knows only ICD 1 there is no data, and the driver's own table serves.
-    let function = is_intact
-        .then(|| data.function(slot))
-        .flatten()
-        .or_else(|| ours.next().unwrap_or_else(|| table.slots.function(slot)));
+    // With no data, the driver's own table serves, as under a loader that knows only ICD 1. It need
+    // not be in working order, so where we know the driver's functions it only chooses among them.
+    let without_data = || {
+        let in_table = table.slots.function(slot);
+        let chosen = ours.clone().find(|&function| function.is_some() && function == in_table);
+        chosen.or(ours.clone().next()).unwrap_or(in_table)
+    };
+    let function = is_intact.then(|| data.function(slot)).flatten().or_else(without_data);
     if let Some(function) = function.filter(|_| table.is_lasting) {
         dispatch_data::remember(table.slots.address(), data, slot, function);
     }

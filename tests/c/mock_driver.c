@@ -14,6 +14,7 @@
  *                tables=2 | 2heap    objects other than platforms and devices use a second table,
  *                                 which is static or allocated;  tables=heap  its only one is allocated
  *                own_tables       later platforms have tables of their own, which their objects don't use
+ *                own_tables=used  their objects do use them, and they hold each platform's own clFlush
  *                length=N end=unmapped | protected | junk | data | heap | rodata | middle | vendor | stub
  *                shared_stub      clFlush's slot holds the function that end=vendor puts after the table
  *                marker=SLOT      that slot, by its number, holds -1
@@ -420,6 +421,7 @@ __attribute__((constructor)) static void load(void) {
         platform->self.table = p && HAS("own_tables") ? memcpy(malloc(sizeof slots), slots, sizeof slots) : table;
         for (int d = 0; d < MAX_DEVICES; d++) platform->devices[d].table = table;
         platform->object.table = IS("object", "counter") ? (void **)1 : second ? second : table;
+        if (p && IS("own_tables", "used")) (platform->object.table = platform->self.table)[SLOT_clFlush] = get_function_address(platform_handle(p), "clFlush");
         platform->control = (struct control){platform_handle(p), device_handle(p, 0), &platform->object, id};
         if (HAS("adopted")) set_dispatch_data(platform_handle(p), functions);
         if (IS("object", "integer")) platform->control.object = (void *)0x20001;

@@ -30,7 +30,7 @@ use std::{env, fs};
 use scenario::{Parts, SUBJECT, Scenario, Step};
 use support::{Run, build};
 
-const SEEDS: Range<u64> = 0..250;
+const SEEDS: Range<u64> = 0..1500;
 const FAULTS_SHOWN: usize = 5;
 
 #[test]

@@ -97,6 +97,11 @@ cases! {
     );
     icd2_objects_may_use_another_platform_s_table:
         expect(&["kind=icd2 platforms=2 differs own_tables"], "call:clFlush:0 call:clFlush:1", &["7", "8"]);
+    icd2_objects_with_no_data_follow_their_platform_s_table: expect(
+        &["kind=icd2 old_loaders platforms=2 differs own_tables=used"],
+        "data:0:null data:1:null call:clFlush:0 call:clFlush:1",
+        &["null", "null", "7", "8"],
+    );
     icd2_s_second_table_needs_no_dispatch_data: expect(&["kind=icd2 tables=2"], "data:0:null call:clFlush:0", &["null", "7"]);
     icd2_needs_no_dispatch_data: for how in ["null", "freed", "unmapped"] {
         expect(&["kind=icd2", ""], &format!("call:clFlush:0 data:0:{how} call:clFlush:0 verify:0"), &["7", how, "7", "128 intact"]);
