@@ -9,13 +9,14 @@ use crate::api::status::{CL_INVALID_OPERATION, CL_INVALID_VALUE};
 use crate::api::types::*;
 use crate::api::{Function, Slot, signature};
 use crate::dispatch::{Platforms, platform_function};
+use crate::driver::Platform;
 use crate::driver::loaders::VENDOR;
 
 pub(super) unsafe extern "system" fn clGetExtensionFunctionAddress(
     name: *const c_char,
 ) -> *mut c_void {
     // SAFETY: the caller's contract.
-    unsafe { look_up(name, by_suffix) }
+    unsafe { look_up(name, None, by_suffix) }
 }
 
 /// Asks the drivers whose suffix ends the name, and then those that have none, as direct drivers.
@@ -43,7 +44,7 @@ pub(super) unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     const SLOT: Slot = Slot::clGetExtensionFunctionAddressForPlatform;
     // SAFETY: the caller's contract; slots are typed.
     unsafe {
-        look_up(name, |name| {
+        look_up(name, Some(platform), |name| {
             let (function, handle, listed) = platform_function(SLOT, platform)?;
             let look_up = function.cast::<signature::clGetExtensionFunctionAddressForPlatform>();
             Function::new(look_up(handle, name.as_ptr()))
@@ -52,8 +53,23 @@ pub(super) unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     }
 }
 
+/// The function that a platform gives only by name, if one that may share its tables gives another.
+/// Our export can't tell their objects apart.
+#[cold]
+fn beyond_export(handle: cl_platform_id, slot: Slot) -> Option<Function> {
+    let platform = Platforms::find(handle).filter(|it| it.own_function(slot).is_none())?;
+    let function = platform.extension_for_empty(slot)?;
+    let table = |it: &Platform| it.table().map(|table| table.address());
+    let differs = |other: &&Platform| {
+        (other.is_of_same_driver(platform) || table(other) == table(platform))
+            && other.extension_for_empty(slot) != Some(function)
+    };
+    Platforms::get()?.all.iter().any(differs).then_some(function)
+}
+
 unsafe fn look_up(
     name: *const c_char,
+    platform: Option<cl_platform_id>,
     ask_drivers: impl FnOnce(&CStr) -> Option<Function>,
 ) -> *mut c_void {
     if name.is_null() {
@@ -61,13 +77,13 @@ unsafe fn look_up(
     }
     // SAFETY: the caller's contract.
     let name = unsafe { CStr::from_ptr(name) };
-    own_answer(name.to_bytes())
+    own_answer(name.to_bytes(), platform)
         .unwrap_or_else(|| ask_drivers(name))
         .map_or(null_mut(), Function::pointer)
 }
 
 /// `None` for a name that is left to the drivers.
-fn own_answer(name: &[u8]) -> Option<Option<Function>> {
+fn own_answer(name: &[u8], platform: Option<cl_platform_id>) -> Option<Option<Function>> {
     // SAFETY: both queries are function pointers.
     Some(match name {
         b"clGetICDLoaderInfoOCLICD" => {
@@ -78,14 +94,17 @@ fn own_answer(name: &[u8]) -> Option<Option<Function>> {
         b"clIcdGetPlatformIDsKHR"
         | b"clIcdGetFunctionAddressForPlatformKHR"
         | b"clIcdSetPlatformDispatchDataKHR" => None,
-        _ => Some(dispatched(name)?),
+        _ => {
+            let (slot, export) = dispatched(name)?;
+            platform.and_then(|platform| beyond_export(platform, slot)).or(Some(export))
+        }
     })
 }
 
 opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, $status|
     /// An extension function that has a slot is given as our export, which suits every platform.
     #[inline(always)]
-    fn dispatched(name: &[u8]) -> Option<Function> {
+    fn dispatched(name: &[u8]) -> Option<(Slot, Function)> {
         // The exports are built on this module, so they are named as a program would name them.
         unsafe extern "system" {
             $(fn $name($($argument: $type),*) -> $returned;)*
@@ -93,7 +112,7 @@ opencl_functions! { |$name, $version, $argument, $type, $returned, $kind, $key, 
         $(if const { Slot::$name.is_extension() && Slot::$name.is_exported() }
             && name == stringify!($name).as_bytes()
         {
-            return Some(erase!($name, $name));
+            return Some((Slot::$name, erase!($name, $name)));
         })*
         None
     }

@@ -29,6 +29,7 @@ mod first_call;
 mod handles;
 mod header;
 mod layers;
+mod lookup;
 mod macos;
 mod process;
 mod selection;
