@@ -1,10 +1,11 @@
 //! Asks Linux's kernel, which Android shares, about this process and its addresses.
 
 use std::ffi::{CStr, OsStr, c_ulong};
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader};
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 // The libc crate lacks this on 32-bit Android.
@@ -52,14 +53,24 @@ pub(super) fn is_executable(address: usize) -> Option<bool> {
 }
 
 /// Whether the file at this address is known not to be the one at `path`, which has no links.
+/// Its name or its identity may differ, but not both: a file can lose its name and get it back, and
+/// some file systems show another device here.
 pub(super) fn is_of_another_file(address: usize, path: &Path) -> bool {
-    mapping_at(address).flatten().is_some_and(|mapping| mapping.file != path.to_string_lossy())
+    let Some(mapping) = mapping_at(address).flatten() else { return false };
+    let identity = |file: Metadata| {
+        let device = file.dev() as libc::dev_t;
+        format!("{:02x}:{:02x} {}", libc::major(device), libc::minor(device), file.ino())
+    };
+    mapping.file != path.to_string_lossy()
+        && !path.metadata().is_ok_and(|file| identity(file) == mapping.identity)
 }
 
 #[derive(Debug, PartialEq)]
 struct Mapping {
     range: Range<usize>,
     is_executable: bool,
+    /// Its file's device and inode, as "major:minor inode".
+    identity: String,
     /// Its name today, with " (deleted)" after it if it has none.
     file: String,
 }
@@ -83,7 +94,8 @@ fn mapping(line: &str) -> Option<Mapping> {
     Some(Mapping {
         range: address(start)?..address(end)?,
         is_executable: fields.next()?.contains('x'),
-        file: fields.last().unwrap_or_default().trim_start().into(),
+        identity: format!("{} {}", fields.nth(1)?, fields.next()?),
+        file: fields.next().unwrap_or_default().trim_start().into(),
     })
 }
 
@@ -99,9 +111,10 @@ mod tests {
             let access = random.choice(["r-xp", "--xp", "rw-p", "---s"]).unwrap();
             let file: String =
                 (0..8).map(|_| random.choice(['x', ' ', '-', 'é']).unwrap()).collect();
-            let line = format!("{start:x}-{end:x} {access} 00000000 00:00 0      /{file}");
+            let line = format!("{start:x}-{end:x} {access} 00000000 fe:01 7      /{file}");
             let (is_executable, file) = (access.contains('x'), format!("/{file}"));
-            assert_eq!(mapping(&line), Some(Mapping { range: start..end, is_executable, file }));
+            let (range, identity) = (start..end, "fe:01 7".into());
+            assert_eq!(mapping(&line), Some(Mapping { range, is_executable, identity, file }));
         }
     }
 }

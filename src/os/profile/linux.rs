@@ -60,7 +60,9 @@ impl Profile for Linux<'_> {
 
     fn linker_finds(&self, name: &Path) -> Vec<PathBuf> {
         if let Some(rest) = self.linker_tokens().iter().find_map(|it| name.strip_prefix(it).ok()) {
-            let file = self.machine.library.and_then(Path::parent).map(|origin| origin.join(rest));
+            // The links on the way to the loader are as trusted as the loader is.
+            let origin = self.machine.library.and_then(|it| it.parent()?.canonicalize().ok());
+            let file = origin.map(|origin| origin.join(rest));
             let expanded = file.as_deref().map(|file| self.expansions(file)).unwrap_or_default();
             return file.into_iter().chain(expanded).filter(|file| file.exists()).collect();
         }

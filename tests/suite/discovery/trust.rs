@@ -149,6 +149,26 @@ fn a_file_in_the_place_of_one_that_is_in_use_gives_its_owner_no_say() {
     }
 }
 
+/// conda installs a package again by linking the same file from its cache.
+#[test]
+fn a_library_that_is_put_back_while_in_use_keeps_its_owner_s_say() {
+    let (shared, library) = (Shared::with_driver_in(LIBRARY_PREFIX), "lib/libOpenCL.so.1");
+    fs::remove_file(shared.0.path(library)).unwrap();
+    shared.0.copy(build::simulating_loader(), library);
+    shared.change(&format!("ln {library} cached; chown -R 4000 cached etc"));
+    let run = shared.0.probe(&format!("swap:{library}:cached:{library} platforms"));
+    assert_eq!(run.lines(), ["0", "planted"]);
+}
+
+#[test]
+fn a_name_that_leaves_the_loader_s_folder_may_pass_the_links_that_led_to_the_loader() {
+    let shared = Shared::with_driver_in(LIBRARY_PREFIX);
+    shared.0.entry(format!("{LIBRARY_PREFIX}/a.icd"), format!("$ORIGIN/../{LIBRARY}"));
+    shared.change("ln -s . current; chown -h 4000 current");
+    let run = shared.0.probe("platforms").env("LD_LIBRARY_PATH", shared.0.path("current/lib"));
+    assert_eq!(run.lines(), ["planted"]);
+}
+
 #[test]
 fn a_relative_path_is_not_taken_from_a_working_directory_that_others_can_write_to() {
     let shared = Shared::with_driver_in(SYSTEM);
