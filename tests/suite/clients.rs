@@ -83,12 +83,12 @@ fn oclgrind_s_slots_that_point_back_at_us_reach_oclgrind() {
 
 #[test]
 fn pocl_s_and_mesa_s_missing_functions_are_refused() {
-    for (name, expected) in [("pocl", ["0", "-59"]), ("rusticl", ["0", "-59"])] {
+    for name in ["pocl", "rusticl"] {
         let sandbox = with(&[name]);
         let run = sandbox
             .program(build::client("tests/c/new_queue.c", &[]))
             .env("RUSTICL_ENABLE", "llvmpipe");
-        assert_eq!(run.lines(), expected, "{name}");
+        assert_eq!(run.lines(), ["0", "-59"], "{name}");
     }
 }
 
@@ -102,7 +102,9 @@ fn clinfo_prints_what_it_does_on_ocl_icd() {
     // Sorted, since ocl-icd leaves tied platforms in the order that it read them.
     let lines = |text: &str| {
         let (drivers, _) = text.split_once("ICD loader properties").unwrap();
-        let mut lines: Vec<_> = drivers.lines().map(String::from).collect();
+        // PoCL may give the processor's speed of that moment.
+        let steady = drivers.lines().filter(|line| !line.contains("Max clock frequency"));
+        let mut lines: Vec<_> = steady.map(String::from).collect();
         lines.sort();
         lines
     };
