@@ -68,8 +68,7 @@ impl Case {
             "benches/loaders/calls.c",
             &["-O2", "-fno-ipa-icf", "-falign-functions=64"],
         );
-        let run =
-            Run::new("sh").args(["-c", "exec \"$@\" 2>/dev/null", "sh"]).args(runner).arg(client);
+        let run = Run::new("env").args(runner).arg(client);
         let run = sandbox.enter(run.heavy()).arg(&loader.path).arg(&drivers[0]).args(mode);
         let run = if self.is_second { run.env("EARLIER_DRIVER", &drivers[1]) } else { run };
         let output = run

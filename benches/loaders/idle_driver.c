@@ -13,8 +13,6 @@ void *idle_platform = &idle_object, *idle_device = &idle_object;
 #endif
 
 intptr_t idle_function(void) { return 0; }
-/* NULL would be a failure, for CLMUX_TRACE=errors to print. */
-static void *allocate(void) { return table; }
 
 static cl_int list_platforms(cl_uint entries, void **list, cl_uint *count) {
     if (list) *list = idle_platform;
@@ -48,7 +46,6 @@ void *idle_slot(int slot) {
     case SLOT_clGetDeviceIDs: return list_devices;
     case SLOT_clGetExtensionFunctionAddress: return look_up;
     case SLOT_clGetExtensionFunctionAddressForPlatform: return look_up_for_platform;
-    case SLOT_clSVMAlloc: return allocate;
     default: return idle_function;
     }
 }
@@ -72,7 +69,6 @@ static void *look_up(const char *name) {
 EACH_EXPORT(X)
 ALIAS(clGetPlatformIDs, list_platforms)
 ALIAS(clGetDeviceIDs, list_devices)
-ALIAS(clSVMAlloc, allocate)
 ALIAS(clGetExtensionFunctionAddressForPlatform, look_up_for_platform)
 #endif
 ALIAS(clGetPlatformInfo, get_info)

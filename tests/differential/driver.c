@@ -171,11 +171,8 @@ static int who(void) { return id; }
 
 static void *look_up(const char *name) {
 #ifdef NOT_AN_ICD
-    const int is_icd = 0;
-#else
-    const int is_icd = 1;
+    return NULL;
 #endif
-    if (!is_icd) return NULL;
     if (!strcmp(name, "clIcdGetPlatformIDsKHR") && !hides_entry) return list_platforms;
     if (!strcmp(name, "clIcdGetFunctionAddressForPlatformKHR") && interface != ICD1) return function_for_platform;
     if (!strcmp(name, "clIcdSetPlatformDispatchDataKHR") && interface != ICD1) return set_dispatch_data;

@@ -73,9 +73,7 @@ fn an_icd_in_a_program_with_a_low_heap_keeps_its_objects() {
 
 #[test]
 fn works_across_threads() {
-    let sandbox = with(Some("kind=icd2"));
-    let run = sandbox.enter(Run::client(build::compile("tests/c/process.c", &["-rdynamic"])));
-    assert_eq!(run.arg("race").lines(), ["total: 128"]);
+    assert_eq!(with(Some("kind=icd2")).process("race").lines(), ["total: 128"]);
 }
 
 #[test]

@@ -5,12 +5,18 @@ use crate::support::functions::routed;
 
 pub const DIRECT: &str = "kind=direct -DEXPORTS=31 -Wl,-Bsymbolic";
 
-/// Loads drivers with these options, and checks every routed export on each of them.
-fn verify(drivers: &[&str]) {
+/// Drivers `d0`, `d1`... with these options, and with ids from 7.
+pub fn with_drivers(drivers: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     for (index, options) in drivers.iter().enumerate() {
         sandbox.driver(&format!("d{index}"), &format!("id={} {options}", index + 7));
     }
+    sandbox
+}
+
+/// Checks every routed export on each driver.
+fn verify(drivers: &[&str]) {
+    let sandbox = with_drivers(drivers);
     let steps: Vec<_> = (0..drivers.len()).map(|index| format!("verify:{index}")).collect();
     let missing = |options: &&str| usize::from(options.contains("empty="));
     let expected: Vec<_> =
@@ -53,11 +59,7 @@ cases! {
 }
 
 fn expect(drivers: &[&str], steps: &str, expected: &[&str]) {
-    let sandbox = Sandbox::new();
-    for (index, options) in drivers.iter().enumerate() {
-        sandbox.driver(&format!("d{index}"), &format!("id={} {options}", index + 7));
-    }
-    assert_eq!(sandbox.probe(steps).lines(), expected);
+    assert_eq!(with_drivers(drivers).probe(steps).lines(), expected);
 }
 
 cases! {
@@ -120,10 +122,7 @@ fn icd2_drivers_that_share_a_table_keep_their_own_functions() {
 }
 
 fn null_handles(drivers: &[&str]) {
-    let sandbox = Sandbox::new();
-    for (index, options) in drivers.iter().enumerate() {
-        sandbox.driver(&format!("d{index}"), options);
-    }
+    let sandbox = with_drivers(drivers);
     // With a driver, the NULL platform is the default one.
     let rows = routed().filter(|row| row.routing != "Platform" || drivers.is_empty());
     let expected = rows.map(|row| {

@@ -19,10 +19,6 @@ fn expect(layers: &[&str], expected: &[&str]) {
     assert_eq!(under(layers, |sandbox| sandbox.probe("call:clFinish:0")), expected);
 }
 
-fn process(sandbox: &Sandbox) -> Run {
-    sandbox.enter(Run::client(build::compile("tests/c/process.c", &["-rdynamic"])))
-}
-
 fn with(options: &str) -> String {
     format!("{BOTH} {options}")
 }
@@ -62,12 +58,12 @@ cases! {
         ["l0: clInitLayer", "a", "l0: atexit"],
     );
     layers_see_the_program_s_exit_handlers: assert_eq!(
-        under(&["-DNEW leaves"], |sandbox| process(sandbox).arg("atexit")),
+        under(&["-DNEW leaves"], |sandbox| sandbox.process("atexit")),
         ["l0: clFinish", "atexit: 1", "l0: clDeinitLayer"],
     );
     later_calls_skip_finished_layers: assert_eq!(
         under(&["-DNEW leaves", "-DOLD", "-DNEW"], |sandbox| {
-            process(sandbox).arg("destructor").arg(build::shared("tests/c/constructor.c", &[]))
+            sandbox.process("destructor").arg(build::shared("tests/c/constructor.c", &[]))
         }),
         ["l0: clDeinitLayer", "l1: clFinish", "destructor: 1"],
     );

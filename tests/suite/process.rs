@@ -1,17 +1,14 @@
 //! Threads, constructors, fork, exit, unloading and privilege.
 
+use crate::clients::RIGHT;
 use crate::support::{Run, Sandbox, build};
-
-fn process(sandbox: &Sandbox, moment: &str) -> Run {
-    sandbox.enter(Run::client(build::compile("tests/c/process.c", &["-rdynamic"]))).arg(moment)
-}
 
 /// Two drivers, the first with these options. Gives the sandbox, and the run for that moment.
 fn at(moment: &str, options: &str) -> (Sandbox, Run) {
     let sandbox = Sandbox::new();
     sandbox.driver("a", &format!("id=1 {options}"));
     sandbox.driver("b", "id=2");
-    let run = process(&sandbox, moment).arg(build::shared("tests/c/constructor.c", &[]));
+    let run = sandbox.process(moment).arg(build::shared("tests/c/constructor.c", &[]));
     (sandbox, run)
 }
 
@@ -88,7 +85,7 @@ fn a_second_loader_shares_an_icd2_driver() {
     sandbox.driver("b", "id=2");
     let other = build::provide(&["pocl7"]).join("lib/libOpenCL.so.1");
     assert_eq!(
-        process(&sandbox, "two_loaders").arg(other).lines(),
+        sandbox.process("two_loaders").arg(other).lines(),
         ["first: 2", "second: 2", "first again: 2"]
     );
 }
@@ -100,7 +97,7 @@ fn an_older_loader_leaves_a_lone_icd2_driver_its_newest_function() {
     sandbox.driver("a", "id=7 kind=icd2");
     let older = build::provide(&["pocl7"]).join("lib/libOpenCL.so.1");
     assert_eq!(
-        process(&sandbox, "older_loader").arg(older).lines(),
+        sandbox.process("older_loader").arg(older).lines(),
         ["older: 1", "newest: 7", "newest: 7"]
     );
 }
@@ -111,7 +108,7 @@ fn a_child_forked_after_listing_runs_kernels_on_pocl() {
     sandbox.entry("vendors/pocl.icd", "libpocl.so.2");
     sandbox.entry("vendors/mesa.icd", "libMesaOpenCL.so.1");
     let lines = sandbox.program(build::client("tests/c/fork.c", &[])).lines();
-    assert_eq!(lines.last().unwrap(), "result: 1024 of 1024 sums are right");
+    assert_eq!(lines.last().unwrap(), RIGHT);
 }
 
 /// A mock is offered in one way, which must work until the program is made setuid.
@@ -155,6 +152,6 @@ cases! {
 #[test]
 fn a_foreign_handle_works_after_a_fork_that_left_the_linker_s_list_locked() {
     let sandbox = Sandbox::new();
-    let run = process(&sandbox, "foreign_handle_after_fork");
+    let run = sandbox.process("foreign_handle_after_fork");
     assert_eq!(run.arg(sandbox.library("libforeign.so", "id=4")).lines(), ["child: 4"]);
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::discovery::{SYSTEM, USER};
 use crate::support::{Sandbox, build};
 
 /// Checks the platforms, and that no other driver was so much as opened.
@@ -58,14 +59,11 @@ fn the_report_names_the_setting() {
     }
 }
 
-const SYSTEM: &str = "root/etc/OpenCL/vendors";
-const SWITCHES: &str = "home/.config/OpenCL/vendors";
-
 /// Checks the platforms with `name` excluded, and then with it switched off.
 fn without(sandbox: &Sandbox, name: &str, expected: &str) {
     let run = sandbox.probe("platforms").env("CLMUX_DRIVERS", format!("!{name}"));
     assert_eq!(run.lines(), [expected]);
-    let switch = sandbox.write(format!("{SWITCHES}/{name}.icd"), "");
+    let switch = sandbox.write(format!("{USER}/{name}.icd"), "");
     assert_eq!(sandbox.platforms(), expected);
     std::fs::remove_file(switch).unwrap();
 }
@@ -144,7 +142,7 @@ fn a_name_without_its_version_covers_every_release() {
 fn a_variable_that_names_a_library_outweighs_a_switch_but_not_an_exclusion() {
     let sandbox = Sandbox::simulating("linux");
     let library = sandbox.driver_in(format!("{SYSTEM}/a.icd"), "gpu", "");
-    sandbox.write(format!("{SWITCHES}/a.icd"), "");
+    sandbox.write(format!("{USER}/a.icd"), "");
     let run = || sandbox.probe("platforms").env("OCL_ICD_FILENAMES", &library);
     assert_eq!(run().lines(), ["gpu"]);
     assert_eq!(run().env("CLMUX_DRIVERS", "!a").lines(), ["-1001 with 0"]);

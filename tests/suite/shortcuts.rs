@@ -1,7 +1,7 @@
 //! Calls take the fast route, and are tail jumps. Instructions are counted, so nothing is timed.
 
-use crate::dispatch::DIRECT;
-use crate::support::{Run, Sandbox, build};
+use crate::dispatch::{DIRECT, with_drivers};
+use crate::support::{Run, build};
 
 /// A program's own jump to the export makes one more.
 const FIRST_PLACE: usize = 8;
@@ -12,10 +12,7 @@ const ANY: usize = usize::MAX;
 
 /// Uses these platforms in this order, and checks the longest call to each.
 fn at_most(drivers: &[&str], limits: &[(usize, usize)]) {
-    let sandbox = Sandbox::new();
-    for (index, options) in drivers.iter().enumerate() {
-        sandbox.driver(&format!("d{index}"), options);
-    }
+    let sandbox = with_drivers(drivers);
     let run = sandbox.enter(Run::new(build::client("tests/c/steps.c", &[])));
     let lines = run.args(limits.iter().map(|(platform, _)| platform.to_string())).lines();
     assert_eq!(lines.len(), limits.len());

@@ -147,6 +147,11 @@ impl Sandbox {
             .args(steps.split_whitespace())
     }
 
+    /// `tests/c/process.c`, at this moment.
+    pub fn process(&self, moment: &str) -> Run {
+        self.enter(Run::client(build::compile("tests/c/process.c", &["-rdynamic"]))).arg(moment)
+    }
+
     /// The platforms' names, in order and separated by blanks.
     pub fn platforms(&self) -> String {
         self.probe("platforms").lines().concat()

@@ -2,12 +2,11 @@
 
 use std::fs;
 
-use super::{LIBRARY_PREFIX, SYSTEM, USER, installed_probe, linux};
+use super::{LIBRARY_PREFIX, NONE, SYSTEM, USER, installed_probe, linux};
 use crate::support::{Run, Sandbox, build};
 
 const APP: &str = "app/etc/OpenCL/vendors";
 const LIBRARY: &str = "drivers/libplanted.so";
-const NONE: &str = "-1001 with 0";
 
 /// A sandbox in which files may be given to other users. They are taken back at the end.
 struct Shared(Sandbox);

@@ -2,10 +2,8 @@
 
 use std::os::unix::process::CommandExt;
 
-use super::{SYSTEM, linux};
+use super::{NONE, SYSTEM, linux};
 use crate::support::{Run, Sandbox, build};
-
-const NONE: &str = "-1001 with 0";
 
 fn with_rocm() -> Sandbox {
     let sandbox = linux();
