@@ -99,9 +99,13 @@ unsafe fn in_icd2(table: &Suspect, slot: Slot, handle: usize) -> (Option<Functio
     let data = unsafe { table.slots.sibling(dispatch_data::of(handle)) };
     // An allocator overwrites the start of a freed block first.
     let is_intact = data.function(Slot::clGetPlatformInfo).is_some();
-    // With no data, the driver's own table serves, as under a loader that knows only ICD 1. It need
-    // not be in working order, so where we know the driver's functions it only chooses among them.
     let without_data = || {
+        // The address of freed data still tells whose it was.
+        if let Some(owner) = table.owners.iter().find(|it| it.has_had_data(data.address())) {
+            return owner.own_function(slot);
+        }
+        // The driver's own table serves, as under a loader that knows only ICD 1. It need not be in
+        // working order, so where we know the driver's functions it only chooses among them.
         let in_table = table.slots.function(slot);
         let chosen = ours.clone().find(|&function| function.is_some() && function == in_table);
         chosen.or(ours.clone().next()).unwrap_or(in_table)

@@ -86,7 +86,11 @@ struct Listed {
 impl Listed {
     fn as_icd(&self) -> Result<Kind, Defect> {
         let table = self.table()?;
-        Ok(if is_icd2(&table)? { Kind::Icd2(table, self.start_icd2()?) } else { Kind::Icd1(table) })
+        if !is_icd2(&table)? {
+            return Ok(Kind::Icd1(table));
+        }
+        let earlier_data = self.word(1).unwrap_or(0);
+        Ok(Kind::Icd2(table, self.start_icd2()?, earlier_data))
     }
 
     /// For a platform from `clGetPlatformIDs`. If it lists `cl_khr_icd` all the same, the library is
@@ -101,7 +105,7 @@ impl Listed {
         match is_icd.then(|| self.table()) {
             // That loader has set the ICD 2 driver up, and only it can reach the driver's functions.
             Some(Ok(table)) if is_icd2(&table)? && self.word(1).is_some_and(|data| data != 0) => {
-                Ok(Kind::Icd2(table, functions))
+                Ok(Kind::Icd2(table, functions, 0))
             }
             Some(Ok(_)) => self.as_icd(),
             Some(Err(_)) | None => Ok(Kind::Direct(functions)),

@@ -13,13 +13,14 @@ use crate::api::query::{ask_handles, ask_text, ask_value};
 use crate::api::status::Status;
 use crate::api::types::*;
 use crate::api::{Calls, Function, PartialTable, Slot, refusal};
-use crate::os::Image;
+use crate::os::{Image, memory};
 
 pub(super) enum Kind {
     /// Its functions are in the table that its objects point at.
     Icd1(DriverTable<'static>),
     /// Its objects point at a table with the ICD 2 tag, but it gives its functions out by name.
-    Icd2(DriverTable<'static>, Box<PartialTable>),
+    /// The number is the dispatch data that it had from another loader before ours, or 0.
+    Icd2(DriverTable<'static>, Box<PartialTable>, usize),
     /// It is not an ICD, so its handles may be anything. It exports its functions.
     Direct(Box<PartialTable>),
 }
@@ -58,7 +59,7 @@ impl Platform {
             .map(|name| unsafe { ask_platform(info, handle, name) });
         answers.iter().find(|answer| answer.is_some())?;
         let [name, suffix, version] = answers.map(Option::unwrap_or_default);
-        if let Kind::Icd1(table) | Kind::Icd2(table, _) = &mut kind {
+        if let Kind::Icd1(table) | Kind::Icd2(table, ..) = &mut kind {
             *table = table.of_version(parse_version(&version).unwrap_or((1, 0)));
         }
         let has_own_lookup = OnceBool::new();
@@ -100,6 +101,14 @@ impl Platform {
         matches!(self.kind, Kind::Icd2(..))
     }
 
+    /// Whether it has this dispatch data now, or had it before we started.
+    pub fn has_had_data(&self, data: usize) -> bool {
+        let Kind::Icd2(.., earlier) = self.kind else { return false };
+        // SAFETY: a platform lives as long as its driver, and nothing is unloaded.
+        let now = || unsafe { memory::word(self.handle.address() + size_of::<usize>()) };
+        data != 0 && (data == earlier || Some(data) == now())
+    }
+
     pub fn kind_name(&self) -> &'static str {
         match self.kind {
             Kind::Icd1(_) => "ICD 1",
@@ -111,7 +120,7 @@ impl Platform {
     /// The table that its handle points at, if it is an ICD's.
     pub fn table(&self) -> Option<DriverTable<'static>> {
         match self.kind {
-            Kind::Icd1(table) | Kind::Icd2(table, _) => Some(table),
+            Kind::Icd1(table) | Kind::Icd2(table, ..) => Some(table),
             Kind::Direct(_) => None,
         }
     }
@@ -215,7 +224,7 @@ impl Kind {
             Self::Icd1(table) => table.function(slot),
             // PoCL 7 has a function only in its table for older loaders. Such a table is used if it
             // agrees with the names, since a driver need not keep it in working order.
-            Self::Icd2(table, functions) => functions[slot].or_else(|| {
+            Self::Icd2(table, functions, _) => functions[slot].or_else(|| {
                 let info = Slot::clGetPlatformInfo;
                 (table.function(info) == functions[info]).then(|| table.function(slot))?
             }),

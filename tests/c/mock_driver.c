@@ -25,6 +25,7 @@
  *                                 new pages, in pages that can't be read, or in its own data
  *                old_loaders      an ICD 2 driver's own table works, as loaders of ICD 1 need
  *                blank            that table is empty, where otherwise its functions abort
+ *                keeps_data       its objects keep their first dispatch data, as those made earlier do
  *                unnamed=FUNCTION an ICD 2 driver has it only in that table, as PoCL 7 has one
  *                table_of=LIBRARY it shares that driver's table
  *                adopted          an ICD 2 driver behind a vendor's loader, which keeps its hooks to itself
@@ -236,7 +237,8 @@ static void *get_function_address(cl_platform_id platform, const char *name) {
 static cl_int set_dispatch_data(cl_platform_id handle, void *data) {
     struct platform *platform = &platforms[platform_index(handle)];
     if (IS("fault", "forgets_data")) return CL_SUCCESS;
-    platform->self.data = platform->object.data = data;
+    platform->self.data = data;
+    if (!HAS("keeps_data") || !platform->object.data) platform->object.data = data;
     for (int d = 0; d < MAX_DEVICES; d++) platform->devices[d].data = data;
     return CL_SUCCESS;
 }

@@ -18,7 +18,7 @@
  *   divide:P:ADDRESS     makes a sub-device at an address ("heap" is one reused block), and uses it
  *   patch:P              puts a function of ours, which returns 99, in clFinish's slot, and calls it
  *   repeat:FUNCTION:P    calls it 1,000 times, and says whether all results were the same
- *   data:P:HOW           makes an ICD 2 object's dispatch data "null", "freed" or "unmapped", or "patched" in place
+ *   data:P:HOW           makes an ICD 2 object's dispatch data "null", "freed" or "unmapped", or "patched" or "wiped" in place
  *   stray                clFinish on a number that happens to be an address in this program
  *   recycle:P            clFinish through a copy of P's table on the heap, and again once that holds something else
  *   swap:OLD:FILE:NAME   removes the file OLD, and renames FILE to NAME
@@ -243,6 +243,7 @@ static void step(const char *verb, const char *a, const char *b, const char *c) 
     } else if (is(verb, "data")) {
         void ***object = control_at(a)->object;
         if (is(b, "patched")) object[1][SLOT_clFlush] = profiled_finish;
+        else if (is(b, "wiped")) object[1][SLOT_clGetPlatformInfo] = object[1][SLOT_clFlush] = NULL;
         else object[1] = spoilt_data(b);
         printf("%s", b);
     } else if (is(verb, "stray")) {

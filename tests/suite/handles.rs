@@ -76,6 +76,21 @@ fn a_driver_that_only_the_other_loader_could_call_is_looked_for() {
     assert_eq!(run.arg("call:clFlush:f0").lines(), ["freed", "4"]);
 }
 
+/// The other loader's platforms come in either order, so only the pair of results is known.
+#[test]
+fn freed_dispatch_data_still_tells_which_platform_an_object_is_of() {
+    let theirs = "kind=icd2 blank platforms=2 differs";
+    // In the first case we start after the other loader, and in the second before it.
+    for (start, theirs) in [("", format!("{theirs} keeps_data")), ("platforms", theirs.into())] {
+        let steps = format!("{start} data:f0:wiped data:f1:wiped call:clFlush:f0 call:clFlush:f1");
+        let (sandbox, run) = with(new_loader(), &theirs, "", &steps);
+        std::fs::copy(sandbox.path("other/a.icd"), sandbox.path("vendors/a.icd")).unwrap();
+        let mut results: Vec<_> = run.lines().into_iter().rev().take(2).collect();
+        results.sort();
+        assert_eq!(results, ["4", "5"], "after {start:?}");
+    }
+}
+
 #[test]
 fn they_load_no_driver_of_ours() {
     let (_sandbox, run) = with(
