@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 
 use super::direct;
 use super::loaders::as_meant;
-use super::platform::{Kind, Platform, ask_platform};
+use super::platform::{Kind, Platform, ask_platform, dispatch_data};
 use super::self_calls::while_asking;
 use super::symbols::Symbols;
 use super::table::DriverTable;
@@ -89,7 +89,8 @@ impl Listed {
         if !is_icd2(&table)? {
             return Ok(Kind::Icd1(table));
         }
-        let earlier_data = self.word(1).unwrap_or(0);
+        // SAFETY: the driver has listed the handle.
+        let earlier_data = unsafe { dispatch_data(self.handle) };
         Ok(Kind::Icd2(table, self.start_icd2()?, earlier_data))
     }
 
@@ -102,9 +103,11 @@ impl Listed {
             .and_then(|info| unsafe { ask_platform(info, self.handle, CL_PLATFORM_EXTENSIONS) });
         let is_icd =
             extensions.is_some_and(|list| list.split_whitespace().any(|name| name == "cl_khr_icd"));
+        // SAFETY: the driver has listed the handle.
+        let has_data = || unsafe { dispatch_data(self.handle) } != 0;
         match is_icd.then(|| self.table()) {
             // That loader has set the ICD 2 driver up, and only it can reach the driver's functions.
-            Some(Ok(table)) if is_icd2(&table)? && self.word(1).is_some_and(|data| data != 0) => {
+            Some(Ok(table)) if is_icd2(&table)? && has_data() => {
                 Ok(Kind::Icd2(table, functions, 0))
             }
             Some(Ok(_)) => self.as_icd(),
@@ -112,13 +115,10 @@ impl Listed {
         }
     }
 
-    fn word(&self, index: usize) -> Option<usize> {
-        // SAFETY: a platform lives as long as its driver, and nothing is unloaded.
-        unsafe { memory::word(self.handle.address().wrapping_add(index * size_of::<usize>())) }
-    }
-
     fn table(&self) -> Result<DriverTable<'static>, Defect> {
-        let address = self.word(0).ok_or("its platform handle points at nothing")?;
+        // SAFETY: a platform lives as long as its driver, and nothing is unloaded.
+        let first_word = unsafe { memory::word(self.handle.address()) };
+        let address = first_word.ok_or("its platform handle points at nothing")?;
         memory::may_be_readable(address).ok_or("its platform has no dispatch table")?;
         let opened = self.symbols.image();
         // SAFETY: a platform's table lives as long as its driver, and nothing is unloaded.

@@ -104,9 +104,8 @@ impl Platform {
     /// Whether it has this dispatch data now, or had it before we started.
     pub fn has_had_data(&self, data: usize) -> bool {
         let Kind::Icd2(.., earlier) = self.kind else { return false };
-        // SAFETY: a platform lives as long as its driver, and nothing is unloaded.
-        let now = || unsafe { memory::word(self.handle.address() + size_of::<usize>()) };
-        data != 0 && (data == earlier || Some(data) == now())
+        // SAFETY: the platform's own handle.
+        data != 0 && (data == earlier || data == unsafe { dispatch_data(self.handle) })
     }
 
     pub fn kind_name(&self) -> &'static str {
@@ -246,6 +245,15 @@ pub(super) unsafe fn ask_platform(
     ask_text(|size, value, size_ret| unsafe {
         info.cast::<crate::api::signature::clGetPlatformInfo>()(handle, name, size, value, size_ret)
     })
+}
+
+/// The address in an ICD 2 platform's second word, or 0 if that can't be read.
+///
+/// # Safety
+/// A driver of ours has listed this handle.
+pub(super) unsafe fn dispatch_data(handle: cl_platform_id) -> usize {
+    // SAFETY: a platform lives as long as its driver, and nothing is unloaded.
+    unsafe { memory::word(handle.address().wrapping_add(size_of::<usize>())) }.unwrap_or(0)
 }
 
 /// Reads "OpenCL 3.0 anything".
