@@ -29,7 +29,6 @@ mod first_call;
 mod handles;
 mod header;
 mod layers;
-mod lookup;
 mod macos;
 mod process;
 mod selection;
